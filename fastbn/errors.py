@@ -1,0 +1,76 @@
+"""What users are told when their input is wrong or worth a second look."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from math import isfinite
+from numbers import Integral, Real
+from types import ModuleType
+from typing import Any
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The message is one line: the cause and the way out."""
+
+
+class DataWarning(UserWarning):
+    """Something worth knowing about the data, or a choice made on the user's behalf."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first few items, quoted, and how many more there are."""
+    items = list(items)
+    shown = ", ".join(repr(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
+def suggestion(name: object, valid: Iterable[object]) -> str:
+    """A clause that offers the valid name nearest to `name`, or nothing if none is near."""
+    by_text = {str(item).lower(): item for item in valid}
+    nearest = get_close_matches(str(name).lower(), by_text, n=1)
+    return f"; did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+
+
+def unknown(kind: str, name: object, valid: Iterable[object]) -> InputError:
+    """The error for a name that is not among the valid ones."""
+    valid = list(valid)
+    return InputError(f"unknown {kind} {name!r} (valid: {listing(valid, 12)}){suggestion(name, valid)}")
+
+
+def check_choice(name: str, value: object, valid: Collection[object]) -> None:
+    """Refuse a setting that is not one of `valid`."""
+    if value not in list(valid):
+        raise unknown(name, value, valid)
+
+
+def check_integer(name: str, value: Any, least: int, most: int | None = None) -> None:
+    """Refuse a setting that is not a whole number from `least` to `most`."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or value < least or (most is not None and value > most):
+        bounds = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float | None = None, *, closed: bool = False
+) -> None:
+    """Refuse a setting that is not a finite number between the bounds, which `closed` includes."""
+    valid = isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
+    if valid and (value >= low if closed else value > low):
+        if high is None or (value <= high if closed else value < high):
+            return
+    bounds = f"at least {low:g}" if closed else f"above {low:g}"
+    if high is not None:
+        bounds += f" and {'at most' if closed else 'below'} {high:g}"
+    raise InputError(f"{name} must be a number {bounds}, not {value!r}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with one of fastbn's extras, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"this needs {module.partition('.')[0]}, from the {extra!r} extra: "
+            f'run pip install ".[{extra}]" in your clone of fastbn'
+        ) from error

@@ -1,0 +1,1 @@
+"""Graphs, constraints and comparison. Knows nothing of data."""

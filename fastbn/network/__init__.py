@@ -1,0 +1,1 @@
+"""Networks with probabilities: fitting, sampling, queries and file formats."""

@@ -1,0 +1,29 @@
+"""Output files that are written whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fastbn.errors import InputError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a draft path of the same name, which takes the place of `path` if the block succeeds."""
+    target = Path(path)
+    try:
+        if target.is_char_device() or target.is_fifo():
+            yield target
+            return
+        real = target.resolve()
+        with TemporaryDirectory(dir=real.parent, prefix=".fastbn-") as folder:
+            draft = Path(folder, target.name)
+            yield draft
+            if real.is_file():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror or error}") from error

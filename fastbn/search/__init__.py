@@ -1,0 +1,1 @@
+"""`learn`, its result, the methods' settings and one driver for each method."""

@@ -1,0 +1,74 @@
+"""What `learn` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from fastbn.search.methods import AnyMethod, method_name
+
+if TYPE_CHECKING:
+    from collections.abc import Hashable
+
+    from fastbn.data.schema import Schema
+    from fastbn.graph.constraints import Constraints
+    from fastbn.graph.cpdag import Cpdag
+    from fastbn.graph.dag import Dag
+
+Stopped = Literal["converged", "time limit", "step limit"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A learned graph, with how it was found.
+
+    Attributes:
+        dag: The graph, over every column in use.
+        score: The graph's score, or its discrepancy g for BENEDICT.
+        score_name: Which score that is, such as "bic" or "g".
+        method: The settings, with the defaults that depend on the data filled in.
+        constraints: The constraints as given.
+        seed: The seed as given.
+        schema: How the table was encoded.
+        seconds: The time taken, compiling aside.
+        stopped: Why the search ended.
+        steps: The columns of `trace`, by name.
+        notes: What else the user should know, a sentence each.
+        order: The order of the columns that the method was given or took, if it used one.
+        arc_probabilities: Annealing's final probabilities, parents in rows and children in columns.
+        pattern: PC's own CPDAG.
+    """
+
+    dag: Dag
+    score: float
+    score_name: str
+    method: AnyMethod
+    constraints: Constraints
+    seed: int
+    schema: Schema
+    seconds: float
+    stopped: Stopped
+    steps: dict[str, list[Any]]
+    notes: tuple[str, ...] = ()
+    order: tuple[Hashable, ...] | None = None
+    arc_probabilities: pd.DataFrame | None = None
+    pattern: Cpdag | None = None
+
+    @cached_property
+    def cpdag(self) -> Cpdag:
+        """The graph's equivalence class."""
+        return self.dag.cpdag() if self.pattern is None else self.pattern
+
+    @cached_property
+    def trace(self) -> pd.DataFrame:
+        """A row for each step of the search."""
+        return pd.DataFrame(self.steps).rename_axis("step")
+
+    def __repr__(self) -> str:
+        return (
+            f"<Result of {method_name(self.method)}: {len(self.dag.nodes)} nodes, {len(self.dag.arcs)} arcs, "
+            f"{self.score_name} {self.score:.6g}, {self.seconds:.3g} s, {self.stopped}>"
+        )

@@ -1,0 +1,1 @@
+"""The Python face of the kernels: scores, independence tests and separators."""
