@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
-from math import isfinite
+from math import inf, isfinite
 from numbers import Integral, Real
 from types import ModuleType
 from typing import Any
@@ -56,9 +56,9 @@ def check_number(
 ) -> None:
     """Refuse a setting that is not a finite number between the bounds, which `closed` includes."""
     valid = isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
-    if valid and (value >= low if closed else value > low):
-        if high is None or (value <= high if closed else value < high):
-            return
+    top = inf if high is None else high
+    if valid and (low <= value <= top if closed else low < value < top):
+        return
     bounds = f"at least {low:g}" if closed else f"above {low:g}"
     if high is not None:
         bounds += f" and {'at most' if closed else 'below'} {high:g}"
