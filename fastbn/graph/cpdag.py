@@ -1,0 +1,65 @@
+"""Equivalence classes of graphs, as partially directed graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fastbn.graph.dag import Arc, Dag
+
+
+class Cpdag:
+    """An immutable graph of arcs, whose direction is settled, and edges, whose direction is not."""
+
+    def __init__(
+        self, nodes: Iterable[Hashable], arcs: Iterable[Arc] = (), edges: Iterable[Arc] = ()
+    ) -> None:
+        self._nodes = tuple(nodes)
+        self._arcs = tuple((parent, child) for parent, child in arcs)
+        self._edges = tuple((a, b) for a, b in edges)
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        """Every node, isolated ones too."""
+        return self._nodes
+
+    @property
+    def arcs(self) -> tuple[Arc, ...]:
+        """The (parent, child) pairs that every graph of the class shares."""
+        return self._arcs
+
+    @property
+    def edges(self) -> tuple[Arc, ...]:
+        """The undirected pairs, each once."""
+        return self._edges
+
+    def _content(self) -> tuple[frozenset[Hashable], ...]:
+        return frozenset(self._nodes), frozenset(self._arcs), frozenset(map(frozenset, self._edges))
+
+    def __eq__(self, other: object) -> bool:
+        return self._content() == other._content() if isinstance(other, Cpdag) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"<Cpdag: {len(self._nodes)} nodes, {len(self._arcs)} arcs, {len(self._edges)} edges>"
+
+
+def equivalence_class(dag: Dag) -> Cpdag:
+    """The CPDAG of a graph, by Chickering's labelling of compelled arcs."""
+    position = {node: i for i, node in enumerate(dag.topological_order())}
+    parents = {node: set(dag.parents(node)) for node in position}
+    compelled: dict[Hashable, set[Hashable]] = {node: set() for node in position}
+    for node, own in parents.items():
+        if own:
+            last = max(own, key=position.__getitem__)
+            # Reversing last -> node would make or break a v-structure, which fixes every arc into the node.
+            fixed = compelled[last] - own or own - parents[last] - {last}
+            compelled[node] = own if fixed else compelled[last]
+    return Cpdag(
+        dag.nodes,
+        [(parent, child) for parent, child in dag.arcs if parent in compelled[child]],
+        [(parent, child) for parent, child in dag.arcs if parent not in compelled[child]],
+    )

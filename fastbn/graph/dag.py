@@ -1,0 +1,163 @@
+"""Directed acyclic graphs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, TypeAlias
+
+from fastbn.errors import InputError, listing, unknown
+from fastbn.graph.cpdag import Cpdag, equivalence_class
+from fastbn.graph.names import match_names
+
+Arc: TypeAlias = tuple[Hashable, Hashable]
+
+
+class Dag:
+    """An immutable directed acyclic graph. Arcs are (parent, child) pairs.
+
+    Nodes and arcs keep the order they were given in, which equality ignores.
+    """
+
+    def __init__(self, nodes: Iterable[Hashable], arcs: Iterable[Arc] = ()) -> None:
+        try:
+            self._nodes = tuple(nodes)
+            self._parents: dict[Hashable, list[Hashable]] = {node: [] for node in self._nodes}
+            self._arcs = tuple(dict.fromkeys(map(_as_arc, arcs)))
+        except (TypeError, ValueError):
+            raise InputError("a Dag takes a list of names and a list of (parent, child) pairs") from None
+        if len(self._parents) < len(self._nodes):
+            repeated = [node for node, count in Counter(self._nodes).items() if count > 1]
+            raise InputError(f"nodes are listed more than once: {listing(repeated)}")
+        self._children: dict[Hashable, list[Hashable]] = {node: [] for node in self._nodes}
+        try:
+            for parent, child in self._arcs:
+                self._parents[child].append(parent)
+                self._children[parent].append(child)
+        except KeyError as error:
+            raise unknown("node", error.args[0], self._nodes) from None
+        self._order = self._sort()
+
+    def _sort(self) -> tuple[Hashable, ...]:
+        waiting = {node: len(parents) for node, parents in self._parents.items()}
+        order = [node for node in self._nodes if not waiting[node]]
+        for node in order:
+            for child in self._children[node]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    order.append(child)
+        if len(order) < len(self._nodes):
+            cycle = find_cycle(self._arcs) or []
+            shown = [*map(repr, cycle[:12]), *(["..."] if len(cycle) > 12 else []), repr(cycle[0])]
+            raise InputError(f"the arcs form a cycle: {' -> '.join(shown)}")
+        return tuple(order)
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        """Every node, isolated ones too."""
+        return self._nodes
+
+    @property
+    def arcs(self) -> tuple[Arc, ...]:
+        """The (parent, child) pairs."""
+        return self._arcs
+
+    def parents(self, node: Hashable) -> tuple[Hashable, ...]:
+        """The node's parents, in the order of their arcs."""
+        return tuple(self._parents[self._known(node)])
+
+    def children(self, node: Hashable) -> tuple[Hashable, ...]:
+        """The node's children, in the order of their arcs."""
+        return tuple(self._children[self._known(node)])
+
+    def topological_order(self) -> tuple[Hashable, ...]:
+        """The nodes, parents before children."""
+        return self._order
+
+    def cpdag(self) -> Cpdag:
+        """The graph's equivalence class."""
+        return equivalence_class(self)
+
+    def markov_blanket(self, node: Hashable) -> frozenset[Hashable]:
+        """The node's parents, its children and their other parents."""
+        children = self.children(node)
+        spouses = (parent for child in children for parent in self._parents[child])
+        return frozenset([*self._parents[node], *children, *spouses]) - {node}
+
+    def d_separated(self, x: Hashable, y: Hashable, given: Iterable[Hashable] = ()) -> bool:
+        """Whether the nodes in `given` block every path between `x` and `y`."""
+        observed = {self._known(node) for node in ([given] if isinstance(given, str) else given)}
+        if len({self._known(x), self._known(y)} - observed) < 2:
+            raise InputError(f"{x!r} and {y!r} must be two different nodes, neither of them given")
+        # Shachter's Bayes ball: a visit is a node, and whether it was entered from a child.
+        stack = [(x, True)]
+        seen = set(stack)
+        while stack:
+            node, from_child = stack.pop()
+            if node == y:
+                return False
+            visits = [] if node in observed else [(child, False) for child in self._children[node]]
+            if from_child != (node in observed):
+                visits += [(parent, True) for parent in self._parents[node]]
+            stack += [visit for visit in visits if visit not in seen]
+            seen.update(visits)
+        return True
+
+    def _known(self, node: Hashable) -> Hashable:
+        if not isinstance(node, Hashable) or node not in self._parents:
+            raise unknown("node", node, self._nodes)
+        return node
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Dag):
+            return NotImplemented
+        return self._parents.keys() == other._parents.keys() and set(self._arcs) == set(other._arcs)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self._nodes), frozenset(self._arcs)))
+
+    def __repr__(self) -> str:
+        return f"<Dag: {len(self._nodes)} nodes, {len(self._arcs)} arcs>"
+
+
+def _as_arc(pair: Any) -> Arc:
+    # Unpacking would take the text "AB" for the arc A -> B.
+    if isinstance(pair, str):
+        raise TypeError(pair)
+    parent, child = pair
+    return parent, child
+
+
+def as_dag(graph: Any, like: Iterable[Hashable] | None = None) -> Dag:
+    """The Dag of a Dag, a Result or a Network.
+
+    Nodes that have the text of a name in `like` take that name, as "3" read from a file does for 3.
+    """
+    dag = getattr(graph, "dag", graph)
+    if not isinstance(dag, Dag):
+        raise InputError(
+            f"expected a Dag, a Result or a Network, not {type(graph).__name__}; "
+            "fastbn.Dag(nodes, arcs) builds a graph and fastbn.load_graph reads one"
+        )
+    if like is None:
+        return dag
+    changed = {old: new for old, new in match_names(dag.nodes, like).items() if old != new}
+    return Dag([changed.get(n, n) for n in dag.nodes], renamed(dag.arcs, changed)) if changed else dag
+
+
+def renamed(pairs: Iterable[Arc], names: Mapping[Hashable, Hashable]) -> list[Arc]:
+    """The pairs, with each node that `names` holds replaced by its new name."""
+    return [(names.get(a, a), names.get(b, b)) for a, b in pairs]
+
+
+def find_cycle(arcs: Iterable[Arc]) -> list[Hashable] | None:
+    """The nodes of some cycle, each once and in the direction of its arcs, or None if there is no cycle."""
+    sorter: TopologicalSorter[Hashable] = TopologicalSorter()
+    for parent, child in arcs:
+        sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return error.args[1][:-1]
+    return None
