@@ -1,0 +1,86 @@
+"""Warnings about a table: one for each kind of choice, with its columns and the option to change it."""
+
+import inspect
+import warnings
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from fastbn.errors import DataWarning
+
+_MOST_COLUMNS = 20
+
+
+def option(name: str, value: str = "") -> str:
+    """An option as it is spelled in the library and on the command line."""
+    flag = "--" + name.replace("_", "-")
+    return f"{name}={value!r} ({flag} {value})" if value else f"{name}= ({flag})"
+
+
+# Each kind of note: its words in the report, and its warning.
+_KINDS = {
+    "left out": ("left out", f"left out {{}}; choose by hand with {option('columns')}"),
+    "binned": (
+        "cut into bins",
+        f"cut the measurements in {{}}; change that with {option('bins')} or {option('categorical')}",
+    ),
+    "decimal": ("ambiguous numbers", f"ambiguous numbers in {{}}; settle it with {option('decimal')}"),
+    "stray words": (
+        "words among numbers",
+        f"words among the numbers keep {{}} from being cut into bins; "
+        f"if they mean gaps, mark them with {option('missing_values')}",
+    ),
+    "gaps": (
+        "gaps made a state",
+        f"gaps became a state of their own in {{}}; columns that share gaps draw arcs between them, "
+        f"and {option('missing', 'drop')} drops those rows instead",
+    ),
+    "dropped": (
+        "rows with gaps dropped",
+        f"dropped the rows with gaps in {{}}; {option('missing', 'state')} keeps them",
+    ),
+    "gap words": (
+        "kept as states",
+        f"words that often mean a gap are states in {{}}; {option('missing_values')} marks them as gaps",
+    ),
+    "spellings": (
+        "kept apart",
+        f"similar spellings are separate states in {{}}; {option('merge_spellings')} merges them",
+    ),
+    "constant": (
+        "constant",
+        f"only one value in {{}}; such a column is a node with no arcs, and {option('drop')} leaves it out",
+    ),
+    "merged": ("merged", ""),
+}
+
+
+class Note(NamedTuple):
+    """One thing that was done to a column, or seen in it."""
+
+    kind: str
+    column: Hashable
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{_KINDS[self.kind][0]}: {self.detail}"
+
+
+def warn(message: str) -> None:
+    """Raise a DataWarning at the user's own line."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(("fastbn.", "contextlib")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def announce(notes: list[Note]) -> None:
+    """Raise one warning for each kind of note."""
+    for kind, (_, template) in _KINDS.items():
+        columns: dict[str, list[str]] = {}
+        found = [note for note in notes if note.kind == kind]
+        for note in found[:_MOST_COLUMNS]:
+            columns.setdefault(note.detail, []).append(repr(note.column))
+        if found and template:
+            shown = ", ".join(f"{', '.join(names)} ({detail})" for detail, names in columns.items())
+            more = len(found) - _MOST_COLUMNS
+            warn(template.format(f"{shown} and {more:,} more columns" if more > 0 else shown))

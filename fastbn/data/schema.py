@@ -1,0 +1,177 @@
+"""How a table's values became states, kept so that new rows are encoded alike."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import partial
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+
+from fastbn.data.binning import bin_labels
+from fastbn.data.columns import Column
+from fastbn.data.values import GAP, is_gap_word, marked, numbers, positions
+from fastbn.errors import InputError, check_choice, listing, suggestion, unknown
+from fastbn.graph.names import match_names
+
+MISSING = ("state", "drop", "error")
+_BY_COLUMN = ("states", "edges", "missing_values", "decimals", "left_out")
+_UNSEEN = -2
+
+
+@dataclass(frozen=True, repr=False)
+class Schema:
+    """The columns in use, their states, and the rules that turn a raw value into a state.
+
+    Attributes:
+        states: The labels of each column's states. Gaps that became a state have the label "(missing)".
+        edges: For each column that was cut into bins, the values between them. A bin includes its upper edge.
+        missing: The treatment of gaps: "state", "drop" or "error".
+        missing_values: For each column that has any, the values that mark a gap.
+        decimals: The decimal mark of each column of measurements in which it is not a point.
+        merge_spellings: Whether similar spellings are one state.
+        left_out: The reason for each column that is not in use.
+    """
+
+    states: Mapping[Hashable, tuple[Any, ...]]
+    _: KW_ONLY
+    edges: Mapping[Hashable, tuple[float, ...]] = field(default_factory=dict)
+    missing: str = "state"
+    missing_values: Mapping[Hashable, tuple[Any, ...]] = field(default_factory=dict)
+    decimals: Mapping[Hashable, str] = field(default_factory=dict)
+    merge_spellings: bool = False
+    left_out: Mapping[Hashable, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for part in _BY_COLUMN:
+            entries = getattr(self, part).items()
+            frozen = {
+                name: entry if part in ("decimals", "left_out") else tuple(entry) for name, entry in entries
+            }
+            object.__setattr__(self, part, MappingProxyType(frozen))
+        check_choice("missing", self.missing, MISSING)
+        for name, labels in self.states.items():
+            if not labels or len(set(labels)) < len(labels):
+                raise InputError(f"{name!r} needs one or more states, all different, not [{listing(labels)}]")
+        for name, edges in self.edges.items():
+            if list(edges) != sorted(set(edges)) or len(self.states.get(name, ())) < len(bin_labels(edges)):
+                raise InputError(f"the bin edges of {name!r} must rise, with a state for each bin")
+        for mark in self.decimals.values():
+            check_choice("decimal", mark, ".,")
+
+    @classmethod
+    def from_states(cls, states: Mapping[Any, Iterable[Any]]) -> Self:
+        """The schema of columns that hold just these labels."""
+        return cls({name: tuple(labels) for name, labels in states.items()})
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return tuple(self.states)
+
+    def select(self, columns: Iterable[Hashable]) -> "Schema":
+        """The schema of some of the columns, in the order given."""
+        names = [self.find(name) for name in columns]
+        parts = self._parts()
+        for part in _BY_COLUMN[:-1]:
+            parts[part] = {name: parts[part][name] for name in names if name in parts[part]}
+        return Schema(**parts)
+
+    def find(self, name: Hashable) -> Hashable:
+        """The column in use that has this name, or its text."""
+        if not isinstance(name, Hashable):
+            raise InputError(f"{name!r} is not the name of a column")
+        if name in self.states:
+            return name
+        for found in match_names([name], [*self.states, *self.left_out]).values():
+            if found in self.left_out:
+                raise InputError(f"column {name!r} was left out of the table ({self.left_out[found]})")
+            return found
+        raise unknown("column", name, self.states)
+
+    def code(self, name: Hashable, value: Any) -> int:
+        """The position among a column's states of one raw value or label; -1 for a gap that is no state."""
+        if not isinstance(value, Hashable):
+            raise InputError(f"{value!r} is not a state of {name!r}; give one value")
+        value = value.item() if isinstance(value, np.number | np.bool_) else value
+        gap = value is None or (isinstance(value, float) and value != value)
+        column = Column([], np.array([-1])) if gap else Column([value], np.array([0]))
+        return int(self.codes(self.find(name), column)[0])
+
+    def codes(self, name: Hashable, column: Column) -> np.ndarray:
+        """The state of each row of a column, and -1 for gaps unless they are a state."""
+        labels, values = self.states[name], column.values
+        gap = labels.index(GAP) if GAP in labels else -1
+        if gap < 0 and name not in self.missing_values and tuple(values) == labels:
+            return column.codes
+        found = np.full(len(values), _UNSEEN)
+        if name in self.edges:
+            amounts = numbers(values, self.decimals.get(name, "."))
+            found = np.where(np.isnan(amounts), _UNSEEN, np.searchsorted(self.edges[name], amounts))
+        if name in self.missing_values:
+            found[marked(values, self.missing_values[name])] = gap
+        rest = np.flatnonzero(found == _UNSEEN).tolist()
+        matches = positions([values[i] for i in rest], labels, any_spelling=self.merge_spellings)
+        found[rest] = [match if match >= 0 else _UNSEEN for match in matches]
+        unmatched = np.flatnonzero(found == _UNSEEN)
+        if len(unmatched):
+            # A declared category that no row has does no harm.
+            for i in unmatched[column.counts()[unmatched] > 0]:
+                self._check_is_gap(name, values[i])
+            found[unmatched] = gap
+        return column.looked_up(found, gap)
+
+    def _check_is_gap(self, name: Hashable, value: Any) -> None:
+        labels, binned = self.states[name], name in self.edges
+        if isinstance(value, str) and not value.strip():
+            return
+        if is_gap_word(value, among_measurements=binned) and (
+            binned or np.isnan(numbers(labels)).sum() == (GAP in labels)
+        ):
+            return
+        raise InputError(
+            f"column {name!r} has the value {value!r}, which is not {'a number or ' * binned}"
+            f"one of its states ({listing(labels, 12)}){suggestion(value, labels)}"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Lists and dicts with text keys, holding the names and labels as they are."""
+        return {
+            "columns": [
+                {"name": name}
+                | {
+                    part: list(entry) if isinstance(entry, tuple) else entry
+                    for part in _BY_COLUMN
+                    if (entry := getattr(self, part).get(name)) is not None
+                }
+                for name in (*self.states, *self.left_out)
+            ],
+            "missing": self.missing,
+            "merge_spellings": self.merge_spellings,
+        }
+
+    @classmethod
+    def from_dict(cls, content: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
+        try:
+            columns = content["columns"]
+            parts: dict[str, Any] = {
+                part: {column["name"]: column[part] for column in columns if part in column}
+                for part in _BY_COLUMN
+            }
+            return cls(**parts, missing=content["missing"], merge_spellings=content["merge_spellings"])
+        except (KeyError, TypeError, ValueError) as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise InputError(f"not a valid schema: {reason}") from error
+
+    def _parts(self) -> dict[str, Any]:
+        parts = {part.name: getattr(self, part.name) for part in fields(self)}
+        return parts | {part: dict(parts[part]) for part in _BY_COLUMN}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Schema, **self._parts()), ()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.states.items()))
+
+    def __repr__(self) -> str:
+        return f"Schema({len(self.states)} columns: {listing(self.states)})"

@@ -1,0 +1,135 @@
+"""What a cell means: a number, a word for a gap, or another spelling of a label."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from math import nan
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fastbn.graph.names import canonical_key
+
+GAP = "(missing)"
+"""The label of the state that gaps become."""
+
+_GAP_WORDS = frozenset(["na", "n/a", "nan", "null", "?", "#n/a", "<na>", "\\n", ".", "#div/0!", "#value!"])
+# These are ordinary states in a short list, and mean a gap only among measurements.
+_WEAK_GAP_WORDS = frozenset(["none", "-", "--", "\N{EN DASH}", "\N{EM DASH}"])
+
+_UNIT = r"(?:\s?[$€£¥%]\s?)?"
+_GROUPERS = "' \N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_MINUS = "\N{MINUS SIGN}"
+
+
+def _number_pattern(decimal: str, groupers: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9][0-9]{{0,2}}(?:[{groupers}][0-9]{{3}})+|[0-9]+)"
+    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return re.compile(rf"{_UNIT}[-+{_MINUS}]?{_UNIT}(?:{digits}|[Ii]nf){_UNIT}")
+
+
+_NUMBER = {".": _number_pattern(".", "," + _GROUPERS), ",": _number_pattern(",", "." + _GROUPERS)}
+_TO_PLAIN = {
+    decimal: str.maketrans({decimal: ".", _MINUS: "-"} | dict.fromkeys(f"{other}{_GROUPERS}$€£¥%"))
+    for decimal, other in (".,", ",.")
+}
+
+
+def number(value: Any, decimal: str = ".") -> float:
+    """The number that a value is or spells, or NaN. Text may have thousands marks and a unit such as %."""
+    if isinstance(value, str):
+        text = value.strip()
+        return float(text.translate(_TO_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else nan
+    return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, bool) else nan
+
+
+def numbers(values: Sequence[Any], decimal: str = ".") -> np.ndarray:
+    """`number` of each value."""
+    if set(map(type, values)) <= {int, float}:
+        return np.array(values, float)
+    return np.array([number(value, decimal) for value in values], float)
+
+
+def is_gap_word(value: Any, *, among_measurements: bool = False) -> bool:
+    word = value.strip().lower() if isinstance(value, str) else None
+    return word in _GAP_WORDS or (among_measurements and word in _WEAK_GAP_WORDS)
+
+
+def typed(texts: list[str]) -> list[Any]:
+    """Text as numbers if every value is one and no spelling is lost that way, so "01" stays text."""
+    try:
+        values = [float(text) if "." in text else int(text) for text in texts]
+    except ValueError:
+        return texts
+    return values if list(map(str, values)) == texts and len(set(values)) == len(values) else texts
+
+
+def spelling(value: Any, decimal: str = ".") -> Hashable:
+    """What similar spellings share: the number, or the text without regard to case and spaces."""
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool | np.bool_) else value
+    amount = number(value, decimal)
+    # Floats cannot tell long codes apart, and 5% is not $5.
+    if abs(amount) < 2**53 and not any(unit in value for unit in "$€£¥%"):
+        return amount
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split())
+
+
+def in_order(labels: Iterable[Any], decimal: str = ".") -> list[Any]:
+    """Labels in an order of their own, not the rows': numbers by size, however spelled, then the rest."""
+
+    def key(label: Any) -> tuple[Any, ...]:
+        amount = number(label, decimal)
+        if amount == amount:
+            return (0, amount, canonical_key(label))
+        return (1, label.left, label.right, label.closed) if _is_span(label) else (2, canonical_key(label))
+
+    return sorted(labels, key=key)
+
+
+def _is_span(label: Any) -> bool:
+    return isinstance(getattr(label, "left", None), Real)
+
+
+def positions(values: Sequence[Any], labels: Sequence[Any], *, any_spelling: bool = False) -> list[int]:
+    """Where each value is among `labels`, or -1.
+
+    A value finds the label that equals it or else the only one with its text, since files turn 1 and True
+    into "1" and "TRUE". Text finds other text of a similar spelling only with `any_spelling`.
+    """
+    exact = {label: position for position, label in enumerate(labels)}
+    found = [exact.get(value, -1) for value in values]
+    if -1 not in found:
+        return found
+    by_text: dict[Hashable, list[int]] = {}
+    by_spelling: dict[Hashable, list[int]] = {}
+    for position, label in enumerate(labels):
+        by_text.setdefault(str(label).strip(), []).append(position)
+        by_spelling.setdefault(spelling(label), []).append(position)
+
+    def nearest(value: Any) -> int:
+        loose = any_spelling or not isinstance(value, str)
+        matches = by_text.get(str(value).strip()) or [
+            p for p in by_spelling.get(spelling(value), ()) if loose or not isinstance(labels[p], str)
+        ]
+        return matches[0] if len(matches) == 1 else -1
+
+    return [
+        nearest(value) if position < 0 else position for value, position in zip(values, found, strict=True)
+    ]
+
+
+def marked(values: Sequence[Any], markers: Sequence[Any]) -> np.ndarray:
+    """Which values are among the markers, by value, text or number: -9 marks "-9" and "-9.0" too."""
+    texts = {str(marker).strip() for marker in markers}
+    amounts = numbers(markers)
+    hits = np.array([str(value).strip() in texts for value in values], bool)
+    if not np.isnan(amounts).all():
+        hits |= np.isin(numbers(values), amounts)
+        hits |= [
+            isinstance(v, str) and "," in v and np.isnan(number(v)) and number(v, ",") in amounts
+            for v in values
+        ]
+    return hits
