@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fastbn.graph.dag import Arc, Dag
@@ -45,6 +45,11 @@ class Cpdag:
 
     def __repr__(self) -> str:
         return f"<Cpdag: {len(self._nodes)} nodes, {len(self._arcs)} arcs, {len(self._edges)} edges>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from fastbn.display.notebook import mimebundle
+
+        return mimebundle(self)
 
 
 def equivalence_class(dag: Dag) -> Cpdag:

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fastbn.errors import InputError, listing, unknown
+from fastbn.errors import InputError, import_extra, listing, unknown
 from fastbn.graph.cpdag import Cpdag, equivalence_class
-from fastbn.graph.names import match_names
+from fastbn.graph.names import label_index, match_names
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas as pd
 
 Arc: TypeAlias = tuple[Hashable, Hashable]
 
@@ -104,6 +109,50 @@ class Dag:
             seen.update(visits)
         return True
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the graph in the format of the extension: .json, .csv or .tsv (an arc list), or .dot."""
+        from fastbn.graph.files import save_graph
+
+        save_graph(self, path)
+
+    def to_adjacency(self) -> pd.DataFrame:
+        """A square frame with a 1 in the parent's row and the child's column for each arc."""
+        import numpy as np
+        import pandas as pd
+
+        position = {node: i for i, node in enumerate(self._nodes)}
+        matrix = np.zeros((len(position), len(position)), np.int8)
+        for parent, child in self._arcs:
+            matrix[position[parent], position[child]] = 1
+        return pd.DataFrame(matrix, label_index(self._nodes), label_index(self._nodes))
+
+    @classmethod
+    def from_adjacency(cls, frame: pd.DataFrame) -> Dag:
+        """The graph of a square frame of 0 and 1, with parents in rows and children in columns."""
+        if not hasattr(frame, "isin") or frame.ndim != 2 or not frame.isin([0, 1]).all(axis=None):
+            raise InputError("an adjacency matrix must be a DataFrame that holds only 0 and 1")
+        children = frame.columns.tolist()
+        names = match_names(frame.index.tolist(), children)
+        if not len(names) == len(frame) == len(children):
+            raise InputError("an adjacency matrix needs the nodes, once each, as its index and its columns")
+        parents = [names[name] for name in frame.index.tolist()]
+        rows, columns = frame.to_numpy(bool).nonzero()
+        return cls(children, [(parents[i], children[j]) for i, j in zip(rows, columns, strict=True)])
+
+    def to_networkx(self) -> Any:
+        """The graph as a `networkx.DiGraph`."""
+        graph = import_extra("networkx", "networkx").DiGraph()
+        graph.add_nodes_from(self._nodes)
+        graph.add_edges_from(self._arcs)
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Dag:
+        """The graph of a `networkx.DiGraph`."""
+        if not (hasattr(graph, "is_directed") and graph.is_directed()):
+            raise InputError(f"expected a directed networkx graph, not {type(graph).__name__}")
+        return cls(graph.nodes, graph.edges())
+
     def _known(self, node: Hashable) -> Hashable:
         if not isinstance(node, Hashable) or node not in self._parents:
             raise unknown("node", node, self._nodes)
@@ -119,6 +168,11 @@ class Dag:
 
     def __repr__(self) -> str:
         return f"<Dag: {len(self._nodes)} nodes, {len(self._arcs)} arcs>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from fastbn.display.notebook import mimebundle
+
+        return mimebundle(self)
 
 
 def _as_arc(pair: Any) -> Arc:

@@ -2,7 +2,12 @@
 
 from collections.abc import Hashable, Iterable
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from fastbn.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def canonical_key(name: Any) -> tuple[Any, ...]:
@@ -34,3 +39,24 @@ def match_names(names: Iterable[Hashable], valid: Iterable[Hashable]) -> dict[Ha
             if name not in matches and len(by_text.get(str(name), ())) == 1:
                 matches[name] = by_text.pop(str(name))[0]
     return matches
+
+
+def distinct_texts(names: Iterable[Hashable]) -> dict[Hashable, str]:
+    """Each name's text, for formats that hold nothing else and so cannot tell 1 from "1"."""
+    owners: dict[str, Hashable] = {}
+    for name in names:
+        if str(name) in owners:
+            raise InputError(
+                f"{owners[str(name)]!r} and {name!r} are the same as text; save as .json instead"
+            )
+        owners[str(name)] = name
+    return {name: text for text, name in owners.items()}
+
+
+def label_index(labels: Iterable[Hashable], name: Hashable = None) -> "pd.Index":
+    """A pandas index of exactly these labels: tuples stay whole, and 1 beside 2.5 stays an integer."""
+    import pandas as pd
+
+    labels = list(labels)
+    mixed = len(set(map(type, labels))) > 1
+    return pd.Index(labels, dtype=object if mixed else None, name=name, tupleize_cols=False)

@@ -12,6 +12,7 @@ from fastbn.search.methods import AnyMethod, method_name
 
 if TYPE_CHECKING:
     from collections.abc import Hashable
+    from os import PathLike
 
     from fastbn.data.schema import Schema
     from fastbn.graph.constraints import Constraints
@@ -67,8 +68,19 @@ class Result:
         """A row for each step of the search."""
         return pd.DataFrame(self.steps).rename_axis("step")
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole result as .json, or its graph alone as .csv, .tsv or .dot."""
+        from fastbn.search.storage import save_result
+
+        save_result(self, path)
+
     def __repr__(self) -> str:
         return (
             f"<Result of {method_name(self.method)}: {len(self.dag.nodes)} nodes, {len(self.dag.arcs)} arcs, "
             f"{self.score_name} {self.score:.6g}, {self.seconds:.3g} s, {self.stopped}>"
         )
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from fastbn.display.notebook import mimebundle
+
+        return mimebundle(self)

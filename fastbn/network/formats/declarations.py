@@ -1,0 +1,153 @@
+"""What the formats have in common: variables and tables as a file declares them, and their checks."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import prod
+
+import numpy as np
+
+from fastbn.errors import InputError, listing, unknown
+from fastbn.graph.dag import Dag, find_cycle
+from fastbn.network.formats.labels import real_labels
+from fastbn.network.formats.scanner import at_line
+from fastbn.network.tables import Floats, configuration, normalised, table_shape
+
+
+@dataclass
+class Variable:
+    """A declared node. `labels` is the value of fastbn's property, if it has one."""
+
+    name: str
+    line: int
+    states: list[str] = field(default_factory=list)
+    labels: str | None = None
+
+
+@dataclass
+class Row:
+    """The probabilities for one configuration of the parents, given by their states."""
+
+    states: list[str]
+    numbers: list[float]
+    line: int
+
+
+@dataclass
+class Table:
+    """A declared table: all its `numbers`, or else `rows` and a `default` for those not listed.
+
+    The child varies fastest in `numbers`, unless `child_slowest`; the last parent comes next.
+    `outcomes` gives the child's one possible state for each row instead. `counts` need not sum to 1.
+    """
+
+    child: str
+    parents: list[str]
+    line: int
+    numbers: list[float] | None = None
+    rows: list[Row] = field(default_factory=list)
+    default: list[float] | None = None
+    outcomes: list[str] | None = None
+    child_slowest: bool = False
+    counts: bool = False
+
+
+Declarations = tuple[list[Variable], list[Table]]
+
+
+@contextmanager
+def _on_line(line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise at_line(line, str(error)) from None
+
+
+def assemble(
+    variables: list[Variable], tables: list[Table]
+) -> tuple[Dag, dict[Hashable, list[Hashable]], dict[Hashable, Floats]]:
+    """Check the declarations against each other, and give the graph, states and tables under real labels."""
+    if not variables:
+        raise at_line(1, "the file declares no variables")
+    codes: dict[str, dict[str, int]] = {}
+    names: dict[str, Hashable] = {}
+    states: dict[Hashable, list[Hashable]] = {}
+    for variable in variables:
+        with _on_line(variable.line):
+            name, labels = real_labels(variable.name, variable.states, variable.labels)
+            if variable.name in codes or name in states:
+                raise InputError(f"{name!r} is declared twice")
+            if not labels or min(len(set(labels)), len(set(variable.states))) < len(labels):
+                raise InputError(f"{name!r} needs one or more different states, not [{listing(labels)}]")
+        names[variable.name], states[name] = name, labels
+        codes[variable.name] = {state: code for code, state in enumerate(variable.states)}
+
+    arrays: dict[Hashable, Floats] = {}
+    for table in tables:
+        array = _fill(table, codes)
+        if names[table.child] in arrays:
+            raise at_line(table.line, f"{table.child!r} has a second table")
+        arrays[names[table.child]] = array
+    for variable in variables:
+        if names[variable.name] not in arrays:
+            raise at_line(variable.line, f"{variable.name!r} has no table of probabilities")
+
+    lines = {(names[parent], names[t.child]): t.line for t in tables for parent in t.parents}
+    cycle = find_cycle(lines)
+    with _on_line(lines[cycle[-1], cycle[0]] if cycle else 1):
+        return Dag(states, lines), states, arrays
+
+
+def _fill(table: Table, codes: dict[str, dict[str, int]]) -> Floats:
+    """The table as an array with a row for each configuration of the parents."""
+    with _on_line(table.line):
+        for name in (table.child, *table.parents):
+            if name not in codes:
+                raise unknown("variable", name, codes)
+        if len(set(table.parents)) < len(table.parents):
+            raise InputError(f"{table.child!r} lists a parent twice")
+        parents = {parent: list(codes[parent]) for parent in table.parents}
+        shape = table_shape(table.child, map(len, parents.values()), len(codes[table.child]))
+        array = np.zeros(shape)
+        filled = np.full(
+            len(array), any(x is not None for x in (table.numbers, table.default, table.outcomes))
+        )
+        if table.default is not None:
+            array[:] = _sized(table.default, shape[1], f"the default row of {table.child!r}")
+        if table.numbers is not None:
+            numbers = np.array(_sized(table.numbers, prod(shape), f"the table of {table.child!r}"))
+            array[:] = numbers.reshape(shape, order="F" if table.child_slowest else "C")
+        if table.outcomes is not None:
+            outcomes = [_code(table.child, state, codes) for state in table.outcomes]
+            array[np.arange(shape[0]), _sized(outcomes, shape[0], f"the table of {table.child!r}")] = 1
+
+    listed = set()
+    for row in table.rows:
+        with _on_line(row.line):
+            _sized(row.states, len(parents), f"the list of parents' states for {table.child!r}")
+            index = 0
+            for parent, state in zip(parents, row.states, strict=True):
+                index = index * len(parents[parent]) + _code(parent, state, codes)
+            if index in listed:
+                raise InputError(f"{table.child!r} has a second row{configuration(parents, index)}")
+            listed.add(index)
+            array[index] = _sized(row.numbers, shape[1], f"a row of {table.child!r}")
+            filled[index] = True
+
+    with _on_line(table.line):
+        if not filled.all():
+            where = configuration(parents, int(filled.argmin()))
+            raise InputError(f"{table.child!r} has no probabilities{where}")
+        return normalised(table.child, array, parents, counts=table.counts)
+
+
+def _code(variable: str, state: str, codes: dict[str, dict[str, int]]) -> int:
+    if state not in codes[variable]:
+        raise unknown(f"state of {variable!r}:", state, codes[variable])
+    return codes[variable][state]
+
+
+def _sized(values: list, size: int, what: str) -> list:
+    if len(values) != size:
+        raise InputError(f"{what} needs {size:,} values, not {len(values):,}")
+    return values

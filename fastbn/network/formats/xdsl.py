@@ -1,0 +1,58 @@
+"""GeNIe's XDSL, for nodes with a table or a deterministic outcome."""
+
+from collections.abc import Iterator
+
+from fastbn.graph.dag import Dag
+from fastbn.network.formats.declarations import Declarations, Table, Variable
+from fastbn.network.formats.labels import PROPERTY, Node, Spelling, numerals
+from fastbn.network.formats.scanner import at_line
+from fastbn.network.formats.xml_tree import Tag, parse_xml
+
+SPELLING = Spelling()
+
+
+def parse(text: str) -> Declarations:
+    """The variables and tables that the text declares."""
+    smile = parse_xml(text, "smile")
+    for tag in smile.all("dynamic"):
+        raise at_line(tag.line, "fastbn does not read dynamic networks; unroll it in GeNIe")
+    variables, tables = [], []
+    for tag in smile.one("nodes").all():
+        name = _id(tag)
+        table = Table(
+            name, [word for item in tag.all("parents") for word in item.content().split()], tag.line
+        )
+        if tag.tag == "cpt":
+            table.numbers = tag.one("probabilities").numbers()
+        elif tag.tag == "deterministic":
+            table.outcomes = tag.one("resultingstates").content().split()
+        else:
+            raise at_line(tag.line, f"{name!r} is a <{tag.tag}> node; fastbn reads <cpt> and <deterministic>")
+        labels = next((item.content() for item in tag.all("property") if item.get("id") == PROPERTY), None)
+        variables.append(Variable(name, tag.line, [_id(state) for state in tag.all("state")], labels))
+        tables.append(table)
+    return variables, tables
+
+
+def _id(tag: Tag) -> str:
+    if not tag.get("id"):
+        raise at_line(tag.line, f"<{tag.tag}> has no id")
+    return tag.attrib["id"]
+
+
+def write(nodes: list[Node]) -> Iterator[str]:
+    """The lines of a file, with parents before their children, as GeNIe requires."""
+    by_name = {node.name: node for node in nodes}
+    dag = Dag(by_name, [(parent, node.name) for node in nodes for parent in node.parents])
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<smile version="1.0" id="unknown" numsamples="10000">'
+    yield "  <nodes>"
+    for node in (by_name[name] for name in dag.topological_order()):
+        yield f'    <cpt id="{node.name}">'
+        yield from (f'      <state id="{state}" />' for state in node.states)
+        if node.parents:
+            yield f"      <parents>{' '.join(node.parents)}</parents>"
+        yield f"      <probabilities>{numerals(node.table)}</probabilities>"
+        if node.labels:
+            yield f'      <property id="{PROPERTY}">{node.labels}</property>'
+        yield "    </cpt>"
+    yield "  </nodes>\n</smile>"

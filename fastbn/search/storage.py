@@ -1,0 +1,125 @@
+"""A result as a JSON document, and back."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from fastbn.data.schema import Schema
+from fastbn.errors import InputError
+from fastbn.graph.cpdag import Cpdag
+from fastbn.graph.dag import Dag
+from fastbn.graph.document import document_text
+from fastbn.graph.files import FilePath, extension, graph_parts, save_graph, write_lines
+from fastbn.graph.names import label_index
+from fastbn.search.methods import Method, make_method, method_name
+from fastbn.search.result import Result
+from fastbn.stats.score_names import BDeu
+
+_PLAIN_FIELDS = ("score", "score_name", "seed", "seconds", "stopped", "steps")
+
+
+class SavedFunction:
+    """The name of a user's method or score in a loaded result. A file never makes fastbn import code."""
+
+    def __init__(self, name: str) -> None:
+        self.__module__, _, self.__qualname__ = name.partition(":")
+        self.__name__ = self.__qualname__.rpartition(".")[2]
+
+    def __call__(self, *_: Any) -> NoReturn:
+        raise InputError(f"only the name of {method_name(self)} was saved; pass the function itself")
+
+    def __repr__(self) -> str:
+        return f"<saved function {method_name(self)}>"
+
+
+def save_result(result: Result, path: FilePath) -> None:
+    """Write the whole result as JSON, or its graph alone in another format."""
+    if extension(path) != ".json":
+        save_graph(result.dag, path)
+        return
+    pattern, matrix = result.pattern, result.arc_probabilities
+    parts = {
+        **graph_parts(result.dag),
+        "method": _stored(result.method),
+        "constraints": {
+            f.name: _lists(getattr(result.constraints, f.name), f.name) for f in fields(result.constraints)
+        },
+        **{name: getattr(result, name) for name in _PLAIN_FIELDS},
+        "schema": result.schema.to_dict(),
+        "notes": list(result.notes),
+        "order": None if result.order is None else list(result.order),
+        "pattern": pattern and {"arcs": [*map(list, pattern.arcs)], "edges": [*map(list, pattern.edges)]},
+        "arc_probabilities": None if matrix is None else _sparse(matrix),
+    }
+    write_lines(path, [document_text("result", parts)])
+
+
+def rebuild_result(dag: Dag, parts: Mapping[str, Any]) -> Result:
+    """The result that `save_result` wrote."""
+    from fastbn.graph.constraints import Constraints
+
+    pattern, matrix = parts["pattern"], parts["arc_probabilities"]
+    return Result(
+        dag=dag,
+        method=_restored(parts["method"]),
+        constraints=Constraints(**parts["constraints"]),
+        **{name: parts[name] for name in _PLAIN_FIELDS},
+        schema=Schema.from_dict(parts["schema"]),
+        notes=tuple(parts["notes"]),
+        order=None if parts["order"] is None else tuple(parts["order"]),
+        pattern=pattern and Cpdag(dag.nodes, **pattern),
+        arc_probabilities=matrix and _dense(**matrix),
+    )
+
+
+def _lists(value: Any, field: str) -> Any:
+    """A constraint with lists for its tuples, down to the names, which may be tuples themselves."""
+    if not isinstance(value, tuple):
+        return value
+    return list(value) if field == "order" else [list(group) for group in value]
+
+
+def _stored(value: Any) -> Any:
+    """A method, or one of its settings, as plain data."""
+    if isinstance(value, Method):
+        return {
+            "name": value.name,
+            "settings": {f.name: _stored(getattr(value, f.name)) for f in fields(value)},
+        }
+    if isinstance(value, BDeu):
+        return {"bdeu": value.sample_size}
+    if callable(value):
+        return {"function": method_name(value)}
+    return [list(group) for group in value] if isinstance(value, tuple) else value
+
+
+def _restored(value: Any) -> Any:
+    match value:
+        case {"name": name, "settings": settings}:
+            return make_method(name, **{key: _restored(setting) for key, setting in settings.items()})
+        case {"bdeu": sample_size}:
+            return BDeu(sample_size)
+        case {"function": name}:
+            return SavedFunction(name)
+    return value
+
+
+def _sparse(matrix: pd.DataFrame) -> dict[str, Any]:
+    """The cells that are not zero, which are a few for each column however many columns there are."""
+    array = matrix.to_numpy()
+    rows, columns = array.nonzero()
+    return {
+        "parents": matrix.index.tolist(),
+        "children": matrix.columns.tolist(),
+        "axes": [matrix.index.name, matrix.columns.name],
+        "cells": [rows, columns, array[rows, columns]],
+    }
+
+
+def _dense(parents: list[Any], children: list[Any], axes: list[Any], cells: list[Any]) -> pd.DataFrame:
+    array = np.zeros((len(parents), len(children)))
+    array[cells[0], cells[1]] = cells[2]
+    return pd.DataFrame(array, label_index(parents, axes[0]), label_index(children, axes[1]))
