@@ -118,14 +118,13 @@ def _spelled(network: Network, spelling: Spelling, path: FilePath) -> list[Node]
         node: identifiers(labels, spelling.state, spelling.keywords, "s")
         for node, labels in network.states.items()
     }
+    columns = {column["name"]: column for column in network.schema.to_dict()["columns"]}
     nodes, respelled = [], []
     for node, name in names.items():
-        labels = dict(zip(states[node], network.states[node], strict=True))
         parents = {names[parent]: states[parent] for parent in dag.parents(node)}
-        nodes.append(
-            Node(name, states[node], parents, network.tables[node], label_property((name, node), labels))
-        )
-        if any(text != str(label) for text, label in [(name, node), *labels.items()]):
+        labels = label_property(name, states[node], columns[node])
+        nodes.append(Node(name, states[node], parents, network.tables[node], labels))
+        if [name, *states[node]] != [str(label) for label in (node, *network.states[node])]:
             respelled.append(node)
     if respelled:
         warnings.warn(

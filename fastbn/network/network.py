@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fastbn.data.dataset import encode_rows
 from fastbn.data.schema import Schema
-from fastbn.errors import InputError, check_integer, listing
+from fastbn.errors import InputError, check_integer, listing, unknown
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.graph.files import FilePath
-from fastbn.graph.names import label_index
+from fastbn.graph.names import label_index, match_names
+from fastbn.network import inference
 from fastbn.network.sampling import sample_codes
 from fastbn.network.tables import Floats, amount, normalised, table_shape
 
@@ -33,9 +35,11 @@ class Network:
     """
 
     def __init__(
-        self, dag: Dag, states: Schema | Mapping[Hashable, Sequence[Hashable]], tables: Mapping[Hashable, Any]
+        self, dag: Dag, states: Schema | Mapping[Any, Sequence[Hashable]], tables: Mapping[Any, Any]
     ) -> None:
         self._dag = as_dag(dag)
+        if not self._dag.nodes:
+            raise InputError("a network needs at least one node")
         self._schema = states if isinstance(states, Schema) else Schema.from_states(states)
         for what, given in (("states", self.states), ("tables", tables)):
             if odd := set(given).symmetric_difference(self._dag.nodes):
@@ -78,6 +82,7 @@ class Network:
 
     def table(self, node: Hashable) -> pd.DataFrame:
         """The node's probabilities: a row for each configuration of its parents, a column for each state."""
+        node = self._node(node)
         levels = [label_index(self.states[parent], parent) for parent in self._dag.parents(node)]
         index = pd.MultiIndex.from_product(levels) if len(levels) > 1 else next(iter(levels), None)
         return pd.DataFrame(self._tables[node], index, label_index(self.states[node], node), copy=True)
@@ -97,6 +102,80 @@ class Network:
         frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
         frame.columns = label_index(self._dag.nodes)
         return frame
+
+    def query(self, target: Hashable, evidence: Mapping[Any, Any] | None = None) -> pd.Series:
+        """The exact probability of each state of `target`, given {node: state}.
+
+        A number stands for its bin in a column that was cut into bins.
+        """
+        target = self._node(target)
+        if evidence is None:
+            evidence = {}
+        elif not hasattr(evidence, "items"):
+            raise InputError(f"evidence must be a mapping of nodes to states, not {type(evidence).__name__}")
+        codes = {}
+        for name, value in evidence.items():
+            node = self._node(name)
+            if (code := self._code(node, value)) >= 0:
+                codes[node] = code
+        logs = self._inference.joint(target, codes)
+        if logs.max() == -np.inf:
+            raise InputError(
+                f"the evidence on {listing(codes)} is impossible: the network gives it probability 0"
+            )
+        states = self._dtypes[target].categories.view()
+        return pd.Series(inference.probabilities(logs), states, name=target, copy=False)
+
+    def predict(
+        self, data: Any, target: Hashable, *, probabilities: bool = False
+    ) -> pd.Series | pd.DataFrame:
+        """The likeliest state of `target` for each row, or a frame of the `probabilities` of all its states.
+
+        The target's own column is ignored. Absent columns, and gaps that are no state, are summed out.
+        """
+        target = self._node(target)
+        others = [node for node in self._dag.nodes if node != target]
+        columns = encode_rows(data, self._schema.select(others))
+        if not columns:
+            raise InputError(f"the data has no column to predict from; the other nodes are {listing(others)}")
+        index = _row_index(data, columns)
+        logs = self._inference.joints(target, columns, len(index))
+        if (impossible := np.isneginf(logs).all(axis=1)).any():
+            raise InputError(
+                f"the network gives probability 0 to the rows at {listing(index[impossible].tolist())}; "
+                "leave them out, or fit with a prior"
+            )
+        if probabilities:
+            return pd.DataFrame(
+                inference.probabilities(logs), index, label_index(self.states[target], target)
+            )
+        return pd.Series(self._categorical(target, logs.argmax(axis=1)), index, name=target)
+
+    def log_likelihood(self, data: Any) -> pd.Series:
+        """The natural logarithm of each row's probability. Gaps that are no state are summed out."""
+        columns = encode_rows(data, self._schema)
+        if absent := [node for node in self._dag.nodes if node not in columns]:
+            raise InputError(f"the data has no column for {listing(absent)}; an empty column is summed out")
+        index = _row_index(data, columns)
+        return pd.Series(self._inference.log_likelihoods(columns, len(index)), index, name="log_likelihood")
+
+    def _node(self, name: Hashable) -> Hashable:
+        if isinstance(name, Hashable):
+            if name in self._tables:
+                return name
+            for node in match_names([name], self._tables).values():
+                return node
+        raise unknown("node", name, self._tables)
+
+    def _code(self, node: Hashable, value: Any) -> int:
+        try:
+            return self.states[node].index(value)
+        except (TypeError, ValueError):
+            return self._schema.code(node, None if value is pd.NA else value)
+
+    @cached_property
+    def _inference(self) -> inference.Inference:
+        return inference.Inference(self._dag, self._tables)
 
     def _categorical(self, node: Hashable, codes: Any) -> pd.Categorical:
         return pd.Categorical.from_codes(codes, dtype=self._dtypes[node], validate=False)
@@ -122,3 +201,7 @@ class Network:
         from fastbn.display.notebook import mimebundle
 
         return mimebundle(self)
+
+
+def _row_index(data: Any, columns: Mapping[Hashable, np.ndarray]) -> pd.Index:
+    return data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(next(iter(columns.values()))))

@@ -4,12 +4,14 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import prod
+from typing import Any
 
 import numpy as np
 
-from fastbn.errors import InputError, listing, unknown
+from fastbn.data.schema import Schema
+from fastbn.errors import InputError, unknown
 from fastbn.graph.dag import Dag, find_cycle
-from fastbn.network.formats.labels import real_labels
+from fastbn.network.formats.labels import real_column
 from fastbn.network.formats.scanner import at_line
 from fastbn.network.tables import Floats, configuration, normalised, table_shape
 
@@ -63,23 +65,24 @@ def _on_line(line: int) -> Iterator[None]:
         raise at_line(line, str(error)) from None
 
 
-def assemble(
-    variables: list[Variable], tables: list[Table]
-) -> tuple[Dag, dict[Hashable, list[Hashable]], dict[Hashable, Floats]]:
-    """Check the declarations against each other, and give the graph, states and tables under real labels."""
+def assemble(variables: list[Variable], tables: list[Table]) -> tuple[Dag, Schema, dict[Hashable, Floats]]:
+    """Check the declarations against each other, and give the graph, schema and tables under real labels."""
     if not variables:
         raise at_line(1, "the file declares no variables")
     codes: dict[str, dict[str, int]] = {}
     names: dict[str, Hashable] = {}
-    states: dict[Hashable, list[Hashable]] = {}
+    columns: dict[Hashable, dict[str, Any]] = {}
     for variable in variables:
         with _on_line(variable.line):
-            name, labels = real_labels(variable.name, variable.states, variable.labels)
-            if variable.name in codes or name in states:
+            column = real_column(variable.name, variable.states, variable.labels)
+            name = column["name"]
+            if variable.name in codes or name in columns:
                 raise InputError(f"{name!r} is declared twice")
-            if not labels or min(len(set(labels)), len(set(variable.states))) < len(labels):
-                raise InputError(f"{name!r} needs one or more different states, not [{listing(labels)}]")
-        names[variable.name], states[name] = name, labels
+            # Each column is checked alone first, so that a fault gets its line.
+            Schema.from_states({name: column["states"]})
+            if variable.labels:
+                _schema([column])
+        names[variable.name], columns[name] = name, column
         codes[variable.name] = {state: code for code, state in enumerate(variable.states)}
 
     arrays: dict[Hashable, Floats] = {}
@@ -95,7 +98,11 @@ def assemble(
     lines = {(names[parent], names[t.child]): t.line for t in tables for parent in t.parents}
     cycle = find_cycle(lines)
     with _on_line(lines[cycle[-1], cycle[0]] if cycle else 1):
-        return Dag(states, lines), states, arrays
+        return Dag(columns, lines), _schema(list(columns.values())), arrays
+
+
+def _schema(columns: list[dict[str, Any]]) -> Schema:
+    return Schema.from_dict(Schema({}).to_dict() | {"columns": columns})
 
 
 def _fill(table: Table, codes: dict[str, dict[str, int]]) -> Floats:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from fastbn.errors import InputError
@@ -55,27 +55,29 @@ def identifiers(labels: Sequence[Hashable], pattern: str, keywords: Sequence[str
     return texts
 
 
-def label_property(name: tuple[str, Hashable], states: dict[str, Hashable]) -> str:
-    """The property for a node's (identifier, name) and its states' {identifier: label}, if any differ."""
-    changed = [
-        {text: label for text, label in pairs if not (isinstance(label, str) and text == label)}
-        for pairs in ([name], states.items())
-    ]
+def label_property(name: str, states: list[str], column: dict[str, Any]) -> str:
+    """The property that leads from a node's identifiers to its column of a schema, if it needs one."""
+    if column == {"name": name, "states": states}:
+        return ""
     # Percent-encoding leaves nothing that ends a string, a statement or a block in any format.
-    return quote(to_json(changed), safe=":") if any(changed) else ""
+    return quote(to_json([name, states, column]), safe=":")
 
 
-def real_labels(name: str, states: list[str], value: str | None) -> tuple[Hashable, list[Hashable]]:
-    """The name and labels that identifiers stand for. Those that were edited since stay as they are."""
+def real_column(name: str, states: list[str], value: str | None) -> dict[str, Any]:
+    """The column of a schema that identifiers stand for. Those that were edited since stay as they are."""
     if value is None:
-        return name, list(states)
+        return {"name": name, "states": states}
     try:
-        names, labels = from_json(unquote(value))
-        real = names.get(name, name), [labels.get(state, state) for state in states]
-        hash((real[0], *real[1]))
+        saved_name, saved_states, column = from_json(unquote(value))
+        labels = dict(zip(saved_states, column["states"], strict=True))
+        hash((column["name"], *column["states"]))
+        # Bin edges go by position, so they hold only for the very same states.
+        return (column if states == saved_states else {}) | {
+            "name": column["name"] if name == saved_name else name,
+            "states": [labels.get(state, state) for state in states],
+        }
     except DAMAGE:
         raise InputError(f"the property {PROPERTY} of {name!r} is damaged; remove it") from None
-    return real
 
 
 def numerals(values: Floats, separator: str = " ") -> str:

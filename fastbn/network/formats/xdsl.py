@@ -46,7 +46,7 @@ def write(nodes: list[Node]) -> Iterator[str]:
     dag = Dag(by_name, [(parent, node.name) for node in nodes for parent in node.parents])
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<smile version="1.0" id="unknown" numsamples="10000">'
     yield "  <nodes>"
-    for node in (by_name[name] for name in dag.topological_order()):
+    for node in (by_name[str(name)] for name in dag.topological_order()):
         yield f'    <cpt id="{node.name}">'
         yield from (f'      <state id="{state}" />' for state in node.states)
         if node.parents:
