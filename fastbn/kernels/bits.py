@@ -1,0 +1,105 @@
+"""Bit counting, written as LLVM vector code so that it never depends on the loop vectoriser.
+
+Each operation is first defined in plain Python, which is what runs when Numba is switched off.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from fastbn.kernels.jit import INTERPRETED, Function
+
+# Bitmaps are padded to whole vectors of this many words.
+VECTOR_WORDS = 8
+# `shared_bits` packs its counts into fields of this many bits, which bounds the rows of a block.
+FIELD_BITS = 16
+FIELD_MASK = (1 << FIELD_BITS) - 1
+HAS_VECTOR_POPCOUNT = bool(binding.get_host_cpu_features().get("avx512vpopcntdq"))
+
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
+
+
+def _lowered(typer: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Replace the plain definition below with the code that `typer` emits."""
+    return lambda plain: plain if INTERPRETED else intrinsic(typer)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _and_popcount(builder: Any, mask: Any, bitmaps: list[Any], words: Any, out: Any = None) -> Any:
+    """Emit one pass over `mask` that counts its overlap with each bitmap, and stores the overlap in `out`."""
+    sums = [cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, None)) for _ in bitmaps]
+    with cgutils.for_range_slice(builder, _WORD(0), words, _WORD(VECTOR_WORDS)) as (word, _):
+
+        def vector(start: Any) -> Any:
+            return builder.bitcast(builder.gep(start, [word]), _VECTOR.as_pointer())
+
+        rows = builder.load(vector(mask), align=8)
+        for bitmap, total in zip(bitmaps, sums, strict=True):
+            both = builder.and_(rows, builder.load(vector(bitmap), align=8))
+            if out is not None:
+                builder.store(both, vector(out), align=8)
+            ones = _call(builder, f"llvm.ctpop.v{VECTOR_WORDS}i64", _VECTOR, both)
+            builder.store(builder.add(builder.load(total), ones), total)
+    packed = ir.Constant(_VECTOR, None)
+    for field, total in enumerate(sums):
+        shift = ir.Constant(_VECTOR, [field * FIELD_BITS] * VECTOR_WORDS)
+        packed = builder.or_(packed, builder.shl(builder.load(total), shift))
+    return _call(builder, f"llvm.vector.reduce.add.v{VECTOR_WORDS}i64", _WORD, packed)
+
+
+def _emit_shared_bits(_: Any, masks: Any, mask: Any, bitmaps: Any, starts: Any, words: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        first = context.make_array(masks)(context, builder, values[0]).data
+        second = context.make_array(bitmaps)(context, builder, values[2]).data
+        others = [builder.gep(second, [start]) for start in cgutils.unpack_tuple(builder, values[3])]
+        return _and_popcount(builder, builder.gep(first, [values[1]]), others, values[4])
+
+    return types.int64(
+        masks, types.int64, bitmaps, types.UniTuple(types.int64, len(starts)), types.int64
+    ), emit
+
+
+@_lowered(_emit_shared_bits)
+def shared_bits(
+    masks: np.ndarray, mask: int, bitmaps: np.ndarray, starts: tuple[int, ...], words: int
+) -> int:
+    """How many bits the mask shares with each of up to four bitmaps, packed `FIELD_BITS` apart."""
+    rows = masks[mask : mask + words]
+    overlaps = [(rows & bitmaps[start : start + words]).view(np.uint64) for start in starts]
+    return sum(int(np.bitwise_count(both).sum()) << field * FIELD_BITS for field, both in enumerate(overlaps))
+
+
+def _emit_intersect(_: Any, masks: Any, mask: Any, bitmaps: Any, start: Any, words: Any, out: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        first = context.make_array(masks)(context, builder, values[0]).data
+        second = context.make_array(bitmaps)(context, builder, values[2]).data
+        rows, target = builder.gep(first, [values[1]]), builder.gep(first, [values[5]])
+        return _and_popcount(builder, rows, [builder.gep(second, [values[3]])], values[4], target)
+
+    return types.int64(masks, types.int64, bitmaps, types.int64, types.int64, types.int64), emit
+
+
+@_lowered(_emit_intersect)
+def intersect(masks: np.ndarray, mask: int, bitmaps: np.ndarray, start: int, words: int, out: int) -> int:
+    """Store the bits that the mask shares with a bitmap at `masks[out]`, and count them."""
+    masks[out : out + words] = masks[mask : mask + words] & bitmaps[start : start + words]
+    return int(np.bitwise_count(masks[out : out + words].view(np.uint64)).sum())
+
+
+def _emit_lowest_bit(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@_lowered(_emit_lowest_bit)
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit of a word that is not zero."""
+    return (int(word) & -int(word)).bit_length() - 1

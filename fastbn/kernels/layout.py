@@ -1,0 +1,75 @@
+"""The arrays that counting works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastbn.kernels.bits import VECTOR_WORDS
+from fastbn.kernels.cache import aligned_zeros
+
+# Lists of variables are arrays of this type, padded with NOBODY.
+VARIABLE = np.int16
+NOBODY = -1
+
+BLOCK_ROWS = 1 << 14
+BLOCK_WORDS = BLOCK_ROWS // 64
+VECTOR_ROWS = VECTOR_WORDS * 64
+MAX_BITMAP_STATES = 16
+# The most variables in a context, and the most finished masks, that the bitmap path holds at once.
+MAX_DEPTH = 16
+MAX_LEAVES = 12
+# The most tables that are counted in one pass.
+MAX_BATCH = 256
+
+# Columns of Table.variables
+STATES, FIRST_WORD, KEY_LOW, KEY_HIGH = range(4)
+# Columns of Table.blocks
+ROW, ROWS, WORD, WORDS, WEIGHT = range(5)
+
+
+class Table(NamedTuple):
+    """Encoded data, read by every thread.
+
+    Rows come in blocks that fit the processor's cache, and all rows of a block have one weight.
+    `variables` ends with an extra variable of one state and a zero key, which adds nothing to a set.
+    """
+
+    codes: np.ndarray  # (variables, rows)
+    bitmaps: np.ndarray  # one run of `stride` words for each state of the variables that have few
+    stride: int
+    variables: np.ndarray  # a row a variable: its states, where its bitmaps start or -1, and a random key
+    blocks: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    counts: np.ndarray  # dense tables, end to end
+    sizes: np.ndarray  # the rows in each configuration of the context
+    masks: np.ndarray  # row sets as bits: all rows, one set for each depth, then the leaves
+    rows: np.ndarray  # (2, rows): row numbers or configuration numbers
+    terms: np.ndarray  # family terms, one for each addition
+    lists: np.ndarray  # the short lists named below
+    sets: np.ndarray  # the lists of variables named below
+
+
+# Rows of Scratch.lists
+BATCH, START, PLACE, SOURCE, TARGET, STEP, CONFIGURATION, NEXT_STATE, LEAF = range(9)
+# Rows of Scratch.sets
+CONTEXT, LAST, ADDITIONS, SUBSET, PARENTS = range(5)
+
+
+def new_scratch(variables: int, rows: int) -> Scratch:
+    """Working memory for a table of this shape. Pages that a search never touches cost nothing."""
+    cells = min(max(2 * rows, 1 << 16) + 1, 1 << 21)
+    masks = aligned_zeros((1 + MAX_DEPTH + MAX_LEAVES) * BLOCK_WORDS)
+    masks[:BLOCK_WORDS] = -1
+    return Scratch(
+        counts=np.empty(cells, np.int64),
+        sizes=np.empty(1 << 12, np.int64),
+        masks=masks,
+        rows=np.empty((2, rows), np.uint32),
+        terms=np.empty(max(variables + 2, 64), np.int64),
+        lists=np.zeros((LEAF + 1, MAX_BATCH * MAX_BITMAP_STATES + 4), np.int64),
+        sets=np.empty((PARENTS + 1, max(variables + 2, 64)), VARIABLE),
+    )
