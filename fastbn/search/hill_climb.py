@@ -1,0 +1,99 @@
+"""Hill climbing and tabu search over single arcs."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from fastbn.errors import InputError
+from fastbn.graph.dag import Dag
+from fastbn.kernels.moves import ADD, NO_MOVE, REMOVE, REVERSE
+from fastbn.search.climber import Climber, Move
+from fastbn.search.methods import HillClimb, Tabu
+from fastbn.search.run import Found, Run
+from fastbn.stats.scorer import Scorer
+
+ACTIONS = {ADD: "add", REMOVE: "remove", REVERSE: "reverse"}
+
+
+def hill_climb(run: Run, method: HillClimb) -> Found:
+    """Climb from the start graph, and again from each disturbance of the best graph so far."""
+    climber = Climber(Scorer(run.data, method.score, run.workers), run.rules, _start(run, method))
+    best, best_score = list(climber.parents), -math.inf
+    random, steps, names = np.random.default_rng(run.seed), 0, run.data.names
+    with run.until_time_limit():
+        for attempt in range(method.restarts + 1):
+            if attempt:
+                climber.become(best)
+                _disturb(climber, method.perturbation, random)
+            score = climber.score()
+            run.record(action="restart" if attempt else "start", parent=None, child=None, score=score)
+            if score > best_score + climber.scorer.tolerance:
+                best, best_score = list(climber.parents), score
+            for move in _tabu_moves(climber, method) if isinstance(method, Tabu) else uphill_moves(climber):
+                if steps == method.max_steps:
+                    run.stopped = "step limit"
+                    return Found(best)
+                climber.make(move)
+                score, steps = score + move.gain, steps + 1
+                if score > best_score + climber.scorer.tolerance:
+                    best, best_score = list(climber.parents), score
+                run.record(
+                    action=ACTIONS[move.kind], parent=names[move.parent], child=names[move.child], score=score
+                )
+                run.report("climbing", attempt / (method.restarts + 1) if method.restarts else None)
+    return Found(best)
+
+
+def uphill_moves(climber: Climber) -> Iterator[Move]:
+    """The best move, for as long as it raises the score. The caller makes each."""
+    while (move := climber.best_move(0.0)).kind != NO_MOVE:
+        yield move
+
+
+def _tabu_moves(climber: Climber, method: Tabu) -> Iterator[Move]:
+    """The best move that beats the best graph so far, or else the best on a pair not changed lately."""
+    recent: deque[Move] = deque(maxlen=method.tabu_length)
+    deficit, failures = 0.0, 0
+    while True:
+        if (move := climber.best_move(deficit)).kind != NO_MOVE:
+            deficit, failures = 0.0, 0
+        elif failures < method.patience and (move := climber.best_move(-math.inf, recent)).kind != NO_MOVE:
+            deficit, failures = deficit - move.gain, failures + 1
+        else:
+            return
+        recent.append(move)
+        yield move
+
+
+def _disturb(climber: Climber, moves: int, random: np.random.Generator) -> None:
+    """Reverse random arcs, or remove those that cannot be. A random new arc would only be removed again."""
+    arcs = [(parent, child) for child, members in enumerate(climber.parents) for parent in members]
+    for place in random.permutation(len(arcs))[:moves]:
+        parent, child = arcs[place]
+        if climber.rules.optional[child, parent]:
+            climber.make(Move(REVERSE if climber.can_reverse(parent, child) else REMOVE, parent, child))
+
+
+def _start(run: Run, method: HillClimb) -> list[list[int]]:
+    """The start graph with the required arcs, once it is seen to keep to the rules."""
+    parents, names = [list(required) for required in run.rules.required], run.data.names
+    for arc in method.start:
+        parent, child = map(run.data.index, arc)
+        if (
+            parent in parents[child]
+            or parent in run.data.engine.constant
+            or child in run.data.engine.constant
+        ):
+            continue
+        parents[child].append(parent)
+        if not run.rules.optional[child, parent] or len(parents[child]) > run.rules.max_parents:
+            raise InputError(f"the start graph's arc {arc[0]!r} -> {arc[1]!r} breaks the constraints")
+    if method.start:
+        # Refuses a cycle, by name.
+        Dag(
+            names,
+            [(names[parent], names[child]) for child, members in enumerate(parents) for parent in members],
+        )
+    return parents

@@ -1,0 +1,120 @@
+"""`learn`: checks its arguments, runs the method's driver and puts the names back on its answer."""
+
+import math
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from fastbn.data.dataset import as_dataset
+from fastbn.errors import InputError, check_integer, check_number, listing, unknown
+from fastbn.graph.constraints import Constraints
+from fastbn.graph.cpdag import Cpdag
+from fastbn.graph.dag import Arc, Dag, as_dag
+from fastbn.kernels.jit import running_time
+from fastbn.search.methods import AnyMethod, Method, as_method, method_name
+from fastbn.search.result import Result
+from fastbn.search.rules import numbered_rules
+from fastbn.search.run import Found, Progress, Run
+from fastbn.stats.columns import numbered_families
+from fastbn.stats.score_names import score_name
+from fastbn.stats.scorer import Scorer
+from fastbn.stats.workers import Workers
+
+
+def learn(
+    data: Any,
+    method: AnyMethod | str | None = None,
+    *,
+    constraints: Constraints | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    **others: object,
+) -> Result:
+    """Learn the structure of a Bayesian network.
+
+    Args:
+        data: A Dataset, a frame, an array or the path of a table.
+        method: A method's settings or name, by default `OrderSearch()`; or a function
+            (data, constraints, seed) that returns a Dag.
+        constraints: What is known about the graph beforehand.
+        seed: Fixes every random choice.
+        threads: How many threads to use; by default one for each processor. The graph does not depend on it.
+        time_limit: Seconds after which the best graph so far is returned. Compiling does not count.
+        progress: A function that is given (stage, fraction, seconds) now and then.
+    """
+    began = running_time()
+    method = as_method(method)
+    for option in others:
+        raise _misplaced(option, method)
+    constraints = Constraints() if constraints is None else constraints
+    if not isinstance(constraints, Constraints):
+        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    check_integer("seed", seed, 0)
+    if time_limit is not None:
+        check_number("time_limit", time_limit, 0, closed=True)
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be a function, which is given (stage, fraction, seconds)")
+    workers = Workers(threads, math.inf if time_limit is None else began + time_limit)
+    data = as_dataset(data)
+    run = Run(data, numbered_rules(constraints, data), int(seed), workers, progress, began)
+
+    if isinstance(method, Method):
+        module, _, function = method.driver.partition(".")
+        found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
+    else:
+        found = _by_function(run, method, constraints)
+    workers.deadline = math.inf
+    run.report("done", 1.0)
+    return _result(run, found, found.method or method, constraints)
+
+
+def _misplaced(option: str, method: AnyMethod) -> InputError:
+    for holder in (Constraints, type(method)):
+        if option in getattr(holder, "__dataclass_fields__", ()):
+            return InputError(
+                f"{option} is not an option of learn; give it to {holder.__name__}({option}=...)"
+            )
+    return unknown("option", option, ["method", "constraints", "seed", "threads", "time_limit", "progress"])
+
+
+def _by_function(run: Run, method: Callable[..., Any], constraints: Constraints) -> Found:
+    dag = as_dag(method(run.data, constraints, run.seed))
+    parents = dict(zip(*numbered_families(dag, run.data), strict=True))
+    if absent := [name for node, name in enumerate(run.data.names) if node not in parents]:
+        raise InputError(f"the graph from {method_name(method)} lacks the columns {listing(absent)}")
+    return Found([parents[node] for node in range(run.n)])
+
+
+def _result(run: Run, found: Found, method: AnyMethod, constraints: Constraints) -> Result:
+    names, columns = run.data.names, run.data.columns
+
+    def named(pairs: Iterable[tuple[int, int]]) -> list[Arc]:
+        return [(names[a], names[b]) for a, b in sorted(pairs)]
+
+    arcs = named((parent, child) for child, members in enumerate(found.parents) for parent in members)
+    score = getattr(method, "score", "bic") if isinstance(method, Method) else "bic"
+    probabilities = None
+    if found.probabilities is not None:
+        numbers, labels = list(map(run.data.index, columns)), pd.Index(columns, tupleize_cols=False)
+        matrix = found.probabilities[numbers][:, numbers]
+        probabilities = pd.DataFrame(matrix, labels.rename("parent"), labels.rename("child"), copy=False)
+    return Result(
+        dag=Dag(columns, arcs),
+        score=Scorer(run.data, score, run.workers).total(found.parents) if found.g is None else found.g,
+        score_name=score_name(score) if found.g is None else "g",
+        method=method,
+        constraints=constraints,
+        seed=run.seed,
+        schema=run.data.schema,
+        stopped=run.stopped,
+        steps=run.steps,
+        notes=tuple(run.notes),
+        order=None if run.rules.order is None else tuple(names[node] for node in run.rules.order),
+        arc_probabilities=probabilities,
+        pattern=None if found.pattern is None else Cpdag(columns, *map(named, found.pattern)),
+        seconds=run.seconds,
+    )
