@@ -1,0 +1,80 @@
+"""The command line: one module a command, each with a function of the command's name.
+
+Those modules import the rest of the library inside their functions, so that `--help` loads neither
+Numba nor pandas.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from fastbn import __version__
+from fastbn.cli.console import compiling_notice, say, warnings_as_lines
+from fastbn.errors import InputError
+
+COMMANDS = {
+    "learn": "Learn a network from a table.",
+    "bootstrap": "Measure how far each arc can be trusted.",
+    "query": "Give the probabilities of a node's states.",
+    "draw": "Draw a graph as SVG, PNG or PDF.",
+    "score": "Score a graph on a table.",
+    "compare": "Compare a learned graph with the true one.",
+    "sample": "Draw rows from a network.",
+    "benchmark": "Run a grid of networks, sizes, seeds and methods.",
+}
+# Watching for compilation imports Numba, which the other commands do without.
+_COMPILED = {"learn", "bootstrap", "score", "benchmark"}
+
+# A shell reports a program that a signal ended as 128 plus the signal's number.
+_FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        status = _run(sys.argv[1:] if argv is None else list(argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        say("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _PIPE_CLOSED
+    except InputError as error:
+        say(f"error: {error}")
+        return _FAILED
+    except MemoryError:
+        say("error: out of memory; try fewer rows or columns")
+        return _FAILED
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    from cyclopts import App, CycloptsError, Parameter
+
+    app = App(
+        name="fastbn",
+        help="Fast structure learning for discrete Bayesian networks.",
+        version=__version__,
+        default_parameter=Parameter(negative_iterable=(), json_list=False, show_default=_default_text),
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"fastbn.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+    except CycloptsError as error:
+        say(f"error: {error}")
+        return _MISUSED
+    with warnings_as_lines(), compiling_notice(watch=command.__name__ in _COMPILED):
+        return command(*bound.args, **bound.kwargs) or 0
+
+
+def _default_text(value: Any) -> Any:
+    """A default as the help shows it, or None for one that only means "not given"."""
+    return None if value is None or value is False or value == () else str(value)
+
+
+def _discard_output() -> None:
+    """Keep Python from failing again when it flushes standard output at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,128 @@
+"""What the commands print: answers on standard output, everything else on standard error."""
+
+import json
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import cache
+from math import isfinite
+from numbers import Integral, Real
+from time import monotonic
+from typing import Any, TextIO
+from unicodedata import combining, east_asian_width
+
+from fastbn.display.labels import plain
+from fastbn.errors import DataWarning
+
+# A job shorter than this shows no bar, and so does not pay for importing rich.
+_BAR_DELAY_SECONDS = 0.3
+
+
+def _write_line(line: object, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write(plain(line).encode(encoding, "backslashreplace").decode(encoding) + "\n")
+
+
+def show(line: object = "") -> None:
+    """Print one line of the answer."""
+    _write_line(line, sys.stdout)
+
+
+def say(line: object) -> None:
+    """Print one line about the work, on standard error."""
+    _write_line(line, sys.stderr)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> None:
+    """Print aligned columns: the first `text_columns` to the left, the figures after them to the right."""
+    lines = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [cell + gaps[i] if i < text_columns else gaps[i] + cell for i, cell in enumerate(line)]
+        show("  ".join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def show_json(answer: Mapping[str, Any]) -> None:
+    """Print one JSON object. Labels that JSON has no type for become text, and NaN and infinities null."""
+    print(json.dumps(_jsonable(answer), allow_nan=False))
+
+
+def _jsonable(value: Any) -> Any:
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value) if isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    return str(value)
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 arc" or "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def warnings_as_lines() -> Iterator[None]:
+    """Show each distinct warning at once, as one line."""
+    say_once = cache(say)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DataWarning)
+        warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
+        yield
+
+
+def compiling_notice(*, watch: bool) -> AbstractContextManager[Any]:
+    """Say that kernels are being compiled, once, if and when they are."""
+    if not watch:
+        return nullcontext()
+    from fastbn.kernels.jit import on_first_compile
+
+    return on_first_compile(lambda: say("compiling for this machine; later runs start at once"))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+    """Yield `update(stage, fraction)`, which moves a bar if standard error is a terminal.
+
+    A fraction of None stands for work of unknown length.
+    """
+    due = monotonic() + _BAR_DELAY_SECONDS if sys.stderr.isatty() else float("inf")
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(_bar()))
+
+        def update(stage: str, fraction: float | None) -> None:
+            if monotonic() >= due:
+                task = bar().tasks[0]
+                # `Progress.update` takes a total of None to mean "unchanged".
+                task.total = None if fraction is None else 1
+                task.description, task.completed = plain(stage), fraction or 0
+
+        yield update
+
+
+def _bar() -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True, markup=False, emoji=False, highlight=False),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=None)
+    return bar

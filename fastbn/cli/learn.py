@@ -1,0 +1,145 @@
+"""`fastbn learn`."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from fastbn.cli.compare import comparison_fields, show_comparison
+from fastbn.cli.console import counted, progress_bar, say, show, show_json
+from fastbn.cli.outputs import check_output, with_gzip
+from fastbn.cli.search_options import SearchOptions
+from fastbn.cli.table_options import TableOptions
+from fastbn.display.drawing import PICTURE_EXTENSIONS, draw
+from fastbn.errors import import_extra
+from fastbn.graph.comparison import Comparison, compare
+from fastbn.graph.dag import Dag
+from fastbn.graph.files import GRAPH_EXTENSIONS, NETWORK_EXTENSIONS, extension
+from fastbn.search.methods import Method, method_name
+from fastbn.stats.score_names import score_name
+
+if TYPE_CHECKING:
+    from fastbn.data.dataset import Dataset
+    from fastbn.search.result import Result
+
+
+def learn(
+    data: Path,
+    /,
+    *,
+    output: Annotated[tuple[Path, ...], Parameter(alias="-o", metavar="FILE")] = (),
+    truth: Annotated[Path | None, Parameter(metavar="NETWORK")] = None,
+    seed: int = 0,
+    threads: int | None = None,
+    time_limit: Annotated[float | None, Parameter(metavar="SECONDS")] = None,
+    json: Annotated[bool, Parameter(negative=())] = False,
+    search: SearchOptions | None = None,
+    table: TableOptions | None = None,
+) -> None:
+    """Learn a network from a table.
+
+    Args:
+        data: The table, or - for standard input.
+        output: A file to write; repeat for several. .bif, .xml, .net and .xdsl hold a fitted network,
+            .json the whole result, .csv and .dot the graph, and .svg, .png and .pdf a drawing.
+        truth: The true network's name or file, to compare with.
+        seed: The seed of the method's random choices.
+        threads: How many threads to use. Default: one for each core.
+        time_limit: Stop the search after this long, with the best graph so far.
+        json: Print one JSON object instead of text.
+    """
+    search, table = search or SearchOptions(), table or TableOptions()
+    for path in output:
+        formats = [*with_gzip(NETWORK_EXTENSIONS + GRAPH_EXTENSIONS), *PICTURE_EXTENSIONS]
+        check_output(path, formats, [data, truth, *search.files])
+        if extension(path) in PICTURE_EXTENSIONS:
+            import_extra("pygraphviz", "plot")
+    true_graph = None
+    if truth is not None:
+        from fastbn.network.files import load_graph
+
+        true_graph = load_graph(truth)
+    dataset, method, constraints = search.prepare(table, data)
+    if true_graph is not None:
+        compare(Dag(dataset.columns), true_graph)  # Refuses a truth with other nodes before the search.
+
+    from fastbn.search import learning
+
+    with progress_bar() as update:
+        result = learning.learn(
+            dataset,
+            method,
+            constraints=constraints,
+            seed=seed,
+            threads=threads,
+            time_limit=time_limit,
+            progress=lambda progress: update(progress.stage, progress.fraction),
+        )
+    for note in result.notes:
+        say(f"note: {note}")
+    if result.stopped != "converged":
+        say(f"warning: the search stopped at its {result.stopped}; this is the best graph so far")
+
+    comparison = None if true_graph is None else compare(result, true_graph)
+    # Files come first, so that a closed pipe loses none; the graph is printed even if one fails.
+    try:
+        for path in output:
+            _write(result, dataset, true_graph, path)
+    finally:
+        if json:
+            show_json(_fields(result, dataset, comparison))
+        else:
+            _show(result, dataset, comparison)
+
+
+def _write(result: "Result", dataset: "Dataset", truth: Dag | None, path: Path) -> None:
+    if extension(path) in PICTURE_EXTENSIONS:
+        draw(result.pattern or result, path, truth=truth)
+    elif extension(path) in NETWORK_EXTENSIONS:
+        from fastbn.network.fitting import fit
+
+        fit(result, dataset).save(path)
+    else:
+        result.save(path)
+
+
+def _show(result: "Result", dataset: "Dataset", comparison: Comparison | None) -> None:
+    arcs = (result.pattern or result.dag).arcs
+    edges = result.pattern.edges if result.pattern else ()
+    for parent, child in arcs:
+        show(f"{parent} -> {child}")
+    for a, b in edges:
+        show(f"{a} -- {b}")
+    if arcs or edges:
+        show()
+    found = counted(len(arcs), "arc") + (f" and {counted(len(edges), 'undirected edge')}" if edges else "")
+    show(f"{found} among {counted(len(result.dag.nodes), 'node')}, from {counted(dataset.n_rows, 'row')}")
+    figure = f"{result.score:,.2f}" if abs(result.score) >= 100 else f"{result.score:.6g}"
+    ending = f"{result.seconds:.3f} s, {result.stopped}"
+    show(f"{method_name(result.method)}: {result.score_name} {figure}, {ending}")
+    if comparison is not None:
+        show()
+        show_comparison(comparison)
+
+
+def _fields(result: "Result", dataset: "Dataset", comparison: Comparison | None) -> dict[str, Any]:
+    method = result.method
+    settings = {f.name: getattr(method, f.name) for f in fields(method)} if isinstance(method, Method) else {}
+    if "score" in settings:
+        settings["score"] = score_name(settings["score"])
+    answer = {
+        "nodes": result.dag.nodes,
+        "arcs": result.dag.arcs,
+        "cpdag": {"arcs": result.cpdag.arcs, "edges": result.cpdag.edges},
+        "method": method_name(method),
+        "settings": settings,
+        "score": result.score,
+        "score_name": result.score_name,
+        "rows": dataset.n_rows,
+        "seed": result.seed,
+        "seconds": result.seconds,
+        "stopped": result.stopped,
+        "notes": result.notes,
+    }
+    return answer if comparison is None else answer | {"comparison": comparison_fields(comparison)}

@@ -1,0 +1,189 @@
+"""Plots of a search and of a benchmark. Each is a matplotlib figure of its own, unknown to pyplot."""
+
+from __future__ import annotations
+
+import os
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from fastbn.display.drawing import picture_format
+from fastbn.display.labels import shortened
+from fastbn.errors import InputError, check_choice, import_extra, listing
+from fastbn.output import replacing
+from fastbn.search.methods import method_name
+from fastbn.search.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_TRACED = {
+    "score": "score",
+    "g": "discrepancy g",
+    "expected_score": "expected score",
+    "entropy": "entropy",
+    "beta": "beta",
+    "edges": "edges left",
+    "tests": "tests",
+}
+_MEASURES = {"hamming": "arcs wrong (Hamming distance)", "cpdag_shd": "CPDAG SHD", "seconds": "seconds"}
+_MAX_MARKED_STEPS = 80
+_MAX_NAMED_NODES = 80
+_NETWORKS_ACROSS = 4
+# Okabe and Ito's colours. The lists' lengths share no factor, so 63 methods all look different.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "os^Dv<>PX"
+
+
+def plot_trace(
+    result: Result, path: str | os.PathLike[str] | None = None, *, against: str = "step"
+) -> Figure:
+    """Plot how a search went, with a panel for each figure that its method traces.
+
+    Args:
+        result: What `learn` returned.
+        path: An SVG, PNG or PDF file to write.
+        against: "step" or "seconds".
+    """
+    check_choice("value of against", against, ("step", "seconds"))
+    trace = _checked(result).trace
+    traced = [name for name in _TRACED if name in trace and trace[name].notna().any()]
+    if not traced:
+        raise InputError(f"this result of {method_name(result.method)} has no steps to plot")
+    figure = _figure(7, 1.6 + 1.6 * len(traced) if len(traced) < 3 else 1.6 * len(traced))
+    panels = figure.subplots(len(traced), sharex=True, squeeze=False)[:, 0]
+    x = trace.index if against == "step" else trace["seconds"]
+    for panel, name in zip(panels, traced, strict=True):
+        marker = "o" if len(trace) <= _MAX_MARKED_STEPS else ""
+        panel.plot(x, trace[name], color=_COLOURS[0], marker=marker, markersize=3.5)
+        words = f"score ({shortened(result.score_name, 20)})" if name == "score" else _TRACED[name]
+        panel.set_ylabel(words, parse_math=False)
+        if name == "beta":
+            panel.set_yscale("log")
+        else:
+            panel.yaxis.set_major_formatter("{x:,.10g}")
+        _tidy(panel)
+    if against == "step":
+        panels[-1].locator_params(axis="x", integer=True)
+    panels[-1].set_xlabel(against)
+    panels[0].set_title(shortened(method_name(result.method), 60), parse_math=False)
+    figure.align_ylabels()
+    return _saved(figure, path)
+
+
+def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = None) -> Figure:
+    """Plot annealing's final arc probabilities, parents before children, with a dot on each arc it kept.
+
+    Args:
+        result: What `learn` returned for `DeterministicAnnealing`.
+        path: An SVG, PNG or PDF file to write.
+    """
+    probabilities = _checked(result).arc_probabilities
+    if probabilities is None:
+        raise InputError(f"{method_name(result.method)} gives no arc probabilities; annealing does")
+    order = result.order or result.dag.topological_order()
+    place = {node: i for i, node in enumerate(order)}
+    # Positions are used because pandas would take names such as True or a tuple for a mask or levels.
+    rows, columns = ([place[node] for node in axis] for axis in probabilities.axes)
+    matrix = probabilities.to_numpy(float, copy=True)
+    matrix[rows] = matrix.copy()
+    matrix[:, columns] = matrix.copy()
+
+    named = len(order) <= _MAX_NAMED_NODES
+    side = 3.5 + 0.13 * min(len(order), _MAX_NAMED_NODES)
+    figure = _figure(side + 1, side)
+    panel = figure.subplots()
+    figure.colorbar(panel.imshow(matrix, cmap="Blues", vmin=0, vmax=1), label="probability", shrink=0.6)
+    panel.set(xlabel="child", ylabel="parent", title="Arc probabilities")
+    if named:
+        parents, children = ([place[arc[end]] for arc in result.dag.arcs] for end in (0, 1))
+        panel.plot(children, parents, "o", color="white", markeredgecolor="black", markersize=4)
+        panel.set_title("Arc probabilities (a dot marks an arc of the graph)")
+        names = [shortened(node, 24) for node in order]
+        panel.set_xticks(range(len(order)), names, rotation=90, fontsize=8, parse_math=False)
+        panel.set_yticks(range(len(order)), names, fontsize=8, parse_math=False)
+        panel.grid(alpha=0.15)
+    return _saved(figure, path)
+
+
+def plot_benchmark(
+    frame: pd.DataFrame, path: str | os.PathLike[str] | None = None, *, error: str = "hamming"
+) -> Figure:
+    """Plot error and time against rows for each network: the mean over seeds, with one standard deviation.
+
+    Args:
+        frame: What `benchmark` returned. Runs that failed are left out.
+        path: An SVG, PNG or PDF file to write.
+        error: The column that measures error, such as "hamming" or "cpdag_shd".
+    """
+    columns = list(getattr(frame, "columns", ()))
+    if lacking := [name for name in ("network", "rows", "label", "seconds") if name not in columns]:
+        raise InputError(f"expected the frame that fastbn.benchmark returns, with {listing(lacking)}")
+    runs = frame[frame["error"].isna()] if "error" in columns else frame
+    if runs.empty:
+        raise InputError("no run has finished, so there is nothing to plot")
+    check_choice("column of figures", error, runs.infer_objects().select_dtypes("number").columns)
+
+    networks = runs.groupby("network", sort=False, observed=True)
+    across = min(len(networks), _NETWORKS_ACROSS)
+    bands = -(-len(networks) // across)
+    figure = _figure(2.5 + 3.6 * across, 6 * bands)
+    grid = figure.add_gridspec(2 * bands, across)
+    looks = dict(zip(runs["label"].unique(), zip(cycle(_COLOURS), cycle(_MARKERS)), strict=False))
+    lines: dict[Any, Any] = {}
+    for i, (network, own) in enumerate(networks):
+        band, column = divmod(i, across)
+        upper, lower = (figure.add_subplot(grid[2 * band + row, column]) for row in (0, 1))
+        lines |= _against_rows(upper, own, error, looks)
+        _against_rows(lower, own, "seconds", looks)
+        upper.set_title(shortened(network, 36), parse_math=False)
+        lower.set_yscale("log")
+        if own[error].min() >= 0:
+            upper.set_ylim(bottom=0)
+    # Labels are filled in afterwards, since a legend drops those that start with an underscore.
+    legend = figure.legend(lines.values(), [""] * len(lines), loc="outside right upper", frameon=False)
+    for text, label in zip(legend.get_texts(), lines, strict=True):
+        text.set(text=shortened(label, 40), parse_math=False)
+    return _saved(figure, path)
+
+
+def _against_rows(panel: Any, runs: pd.DataFrame, measure: str, looks: dict[Any, Any]) -> dict[Any, Any]:
+    """Draw a line for each method, and return the lines by label."""
+    lines = {}
+    for label, own in runs.groupby("label", sort=False, observed=True):
+        by_rows = own[measure].astype(float).groupby(own["rows"])
+        mean, (colour, marker) = by_rows.mean(), looks[label]
+        bars = panel.errorbar(mean.index, mean, by_rows.std(), color=colour, marker=marker, capsize=2, lw=1.3)
+        lines[label] = bars.lines[0]
+    sizes = sorted(runs["rows"].unique())
+    panel.set(xscale="log", xlabel="rows", ylabel=_MEASURES.get(measure, measure))
+    panel.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=45 if len(sizes) > 4 else 0)
+    panel.set_xticks([], minor=True)
+    _tidy(panel)
+    return lines
+
+
+def _checked(result: Any) -> Result:
+    if not isinstance(result, Result):
+        raise InputError(f"expected the Result that fastbn.learn returns, not {type(result).__name__}")
+    return result
+
+
+def _figure(width: float, height: float) -> Any:
+    import_extra("matplotlib", "plot")
+    from fastbn.display.figure import Plot
+
+    return Plot(figsize=(width, height), layout="constrained")
+
+
+def _tidy(panel: Any) -> None:
+    panel.grid(alpha=0.25)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
+def _saved(figure: Figure, path: str | os.PathLike[str] | None) -> Figure:
+    if path is not None:
+        kind = picture_format(path)
+        with replacing(path) as draft:
+            figure.savefig(draft, format=kind, dpi=150)
+    return figure
