@@ -75,6 +75,10 @@ def n_rows(table: Table) -> int:
     return len(next(iter(table.values())).codes) if table else 0
 
 
+def select_rows(table: Table, keep: np.ndarray) -> Table:
+    return {name: column.rows(keep) for name, column in table.items()}
+
+
 def check_names(names: Iterable[Hashable]) -> None:
     repeated = [name for name, times in Counter(names).items() if times > 1]
     if repeated:

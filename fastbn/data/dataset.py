@@ -67,8 +67,9 @@ class Dataset:
         column_options = take_options(ColumnOptions, options)
         if isinstance(data, Dataset) and weights is None:
             weights = data.weights
+        all_columns = schema is None and column_options.columns is None and column_options.drop is None
         self.schema, self.names, self.codes, row_weights, self._notes = encode(
-            _table(data, options), schema, weights, column_options
+            _table(data, options, all_columns), schema, weights, column_options
         )
         self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
         self._positions = {name: position for position, name in enumerate(self.names)}
@@ -161,9 +162,9 @@ class Dataset:
         vars(self).update(state)
         # Arrays may arrive read-only from another process, and Numba would compile every kernel again.
         self.codes, self.n_states = (
-            np.require(array, requirements="CW") for array in (self.codes, self.n_states)
+            np.require(array, requirements=["C", "W"]) for array in (self.codes, self.n_states)
         )
-        self._set_weights(None if self.weights is None else np.require(self.weights, requirements="CW"))
+        self._set_weights(None if self.weights is None else np.require(self.weights, requirements=["C", "W"]))
 
     def __repr__(self) -> str:
         return f"Dataset({self.n_rows:,} rows, {len(self.names):,} columns: {listing(self.columns)})"
@@ -185,13 +186,13 @@ def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
     return known_columns(_table(data, {}), schema)
 
 
-def _table(data: Any, options: dict[str, Any]) -> Table:
+def _table(data: Any, options: dict[str, Any], all_columns: bool = False) -> Table:
     if isinstance(data, str | os.PathLike):
         from fastbn.data.files import read_file
 
         file_options = take_options(FileOptions, options)
         refuse_unknown(options)
-        return read_file(data, file_options)
+        return read_file(data, file_options, all_columns)
     refuse_unknown(options)
     if not isinstance(data, Dataset):
         return table_of(data)

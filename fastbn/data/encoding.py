@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastbn.data.columns import Column, Table, n_rows
+from fastbn.data.columns import Column, Table, n_rows, select_rows
 from fastbn.data.inference import Inference, count_rows
 from fastbn.data.messages import Note, option
 from fastbn.data.options import ColumnOptions, as_list, by_column, find_columns
@@ -124,9 +124,7 @@ def _complete_rows(
 
 
 def _rows(table: Table, weights: np.ndarray | None, keep: np.ndarray) -> tuple[Table, np.ndarray | None]:
-    return {name: column.rows(keep) for name, column in table.items()}, None if weights is None else weights[
-        keep
-    ]
+    return select_rows(table, keep), None if weights is None else weights[keep]
 
 
 def _pack(

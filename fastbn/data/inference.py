@@ -53,6 +53,7 @@ class Inference:
 
     def clean(self, table: Table, weights: np.ndarray | None) -> Table:
         """The columns worth a node, with their gaps marked."""
+        check_columns(len(table))
         kept = {}
         for name, column in table.items():
             if name in self.markers:
@@ -69,7 +70,6 @@ class Inference:
         if not kept:
             reasons = ", ".join(f"{name!r} ({reason})" for name, reason in list(self.left_out.items())[:8])
             raise InputError(f"no column is left: {reasons}; keep some with {option('columns')}")
-        check_columns(len(kept))
         return kept
 
     def schema(self, table: Table, weights: np.ndarray | None) -> Schema:
@@ -221,6 +221,8 @@ def _without(column: Column, gaps: list[bool]) -> Column:
 def _ambiguous(values: list[Any], decimal: str) -> str | None:
     """A value such as "1,234", if the whole column would be other numbers with the other decimal mark."""
     other = "," if decimal == "." else "."
+    if all(isinstance(value, str) and "." in value for value in values):
+        return None  # Three decimal places throughout: the usual reading, and the same bins either way.
     if not all(isinstance(value, str) and not np.isnan(number(value, other)) for value in values):
         return None
     return min((value for value in values if "," in value or "." in value), default=None)

@@ -39,6 +39,8 @@ _TO_PLAIN = {
 
 def number(value: Any, decimal: str = ".") -> float:
     """The number that a value is or spells, or NaN. Text may have thousands marks and a unit such as %."""
+    if type(value) is float:
+        return value
     if isinstance(value, str):
         text = value.strip()
         return float(text.translate(_TO_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else nan

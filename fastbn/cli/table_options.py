@@ -1,0 +1,106 @@
+"""The options for reading a table, for every command that takes one."""
+
+import csv
+import os
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from fastbn.errors import InputError
+
+if TYPE_CHECKING:
+    from fastbn.data.dataset import Dataset
+    from fastbn.data.schema import Schema
+
+_Names = Annotated[tuple[str, ...], Parameter(negative=(), metavar="A,B")]
+_ByColumn = Annotated[
+    tuple[str, ...],
+    Parameter(negative=(), allow_leading_hyphen=True, json_list=False, metavar="[COLUMN=]X,Y"),
+]
+
+
+@Parameter(name="*", group=Group("Table", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """How to read a table. Options that take lists may be repeated.
+
+    Attributes:
+        header: Whether the first row holds names. Without them, columns are numbered from 0.
+        skip_rows: How many lines to drop from the top, or a range of lines such as 2-3.
+        separator: The character between cells, or tab or space. Default: found from the file.
+        encoding: The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
+        sheet: A workbook's sheet, by name or by position from 0. Default: the first.
+        columns: The columns to use. Default: all but row numbers, names and ids.
+        drop: Columns to leave out.
+        weights: The column that says how often each row occurred.
+        missing: Gaps become a state (the default), drop their rows, or are an error.
+        missing_values: Values that mark a gap, in all columns (NA,-9) or in one (age=999).
+        bins: A number of bins (5) or edges (18,65), for all measurements or for one (age=18,65). Default: 4.
+        binning: Bins of equal weight or of equal width.
+        categorical: Columns whose values are states, however many there are.
+        decimal: The decimal mark, where a number such as 1,234 leaves it open.
+        merge_spellings: Make one state of values such as Yes and yes, or 1 and 1.0.
+    """
+
+    header: bool | None = None
+    skip_rows: Annotated[str | None, Parameter(metavar="N")] = None
+    separator: Annotated[str | None, Parameter(metavar="CHAR")] = None
+    encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
+    sheet: Annotated[str | None, Parameter(metavar="NAME")] = None
+    columns: _Names = ()
+    drop: _Names = ()
+    weights: Annotated[str | None, Parameter(metavar="COLUMN")] = None
+    missing: Literal["state", "drop", "error"] | None = None
+    missing_values: _ByColumn = ()
+    bins: _ByColumn = ()
+    binning: Literal["quantile", "width"] = "quantile"
+    categorical: _Names = ()
+    decimal: Literal[".", ","] | None = None
+    merge_spellings: Annotated[bool, Parameter(negative=())] = False
+
+    def read(self, path: str | os.PathLike[str], schema: "Schema | None" = None) -> "Dataset":
+        """The table at `path`, or in standard input for "-"; encoded by `schema` if there is one."""
+        options = vars(self) | {
+            "skip_rows": _skip_rows(self.skip_rows or "0"),
+            "missing_values": _by_column(self.missing_values) or None,
+            "bins": {name: _bins(items) for name, items in _by_column(self.bins).items()} or None,
+        }
+        for name in ("columns", "drop", "categorical"):
+            options[name] = [item for text in options[name] for item in _items(text)] or None
+        from fastbn.data.reading import read_table
+
+        return read_table(path, schema=schema, **options)
+
+
+def _items(text: str) -> list[str]:
+    """The parts of a list with commas. A part that holds a comma goes in double quotes."""
+    return [item for item in map(str.strip, next(csv.reader([text], skipinitialspace=True))) if item]
+
+
+def _by_column(texts: tuple[str, ...]) -> dict[str | None, list[str]]:
+    """The items for each column named before an equals sign, and under None those for all columns."""
+    items: dict[str | None, list[str]] = {}
+    for text in texts:
+        name, _, values = text.rpartition("=")
+        items.setdefault(name.strip() or None, []).extend(_items(values))
+    return items
+
+
+def _bins(items: list[str]) -> Any:
+    try:
+        return int(items[0]) if len(items) == 1 and items[0].isdigit() else [float(item) for item in items]
+    except ValueError:
+        raise InputError(
+            f"--bins takes a number (5), edges (18,65) or either for one column (age=5), not {','.join(items)!r}"
+        ) from None
+
+
+def _skip_rows(text: str) -> int | range:
+    match = re.fullmatch(r"([0-9]{1,7})(?:-([0-9]{1,7}))?", text.strip())
+    if match and not match[2]:
+        return int(match[1])
+    if not match or not 0 < int(match[1]) <= int(match[2]):
+        raise InputError(f"--skip-rows takes a number of lines, or a range from 1 such as 2-3, not {text!r}")
+    return range(int(match[1]) - 1, int(match[2]))

@@ -1,0 +1,209 @@
+"""CSV and its kin, parsed a block at a time so that only the codes are ever held in full."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from fastbn.data.columns import Column, Table, check_names, code_type, select_rows
+from fastbn.data.layout import Row, find_layout, point_out_second_header
+from fastbn.data.limits import MAX_STATES, check_columns, check_rows
+from fastbn.data.messages import option
+from fastbn.data.options import FileOptions
+from fastbn.errors import InputError
+
+BLOCK_CHARACTERS = 1 << 21
+_HEAD_ROWS = 100
+_SEPARATORS = "\t;,| "  # In order of preference: cells often hold those further down.
+_QUOTED = r'"[^"]*"'
+
+
+def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Table:
+    """The table in a stream of text. Unless `all_columns` are to be used, there may be any number."""
+    skipped = options.skipped()
+    head = list(_head(text, skipped))
+    if any("\0" in line for line in head):
+        raise InputError(f"this is not a table in a known format; if it is text, give {option('encoding')}")
+    separator = options.separator or _find_separator(head)
+    rows = list(islice(_rows(io.StringIO(_tidy("".join(head), separator)), separator, 1), _HEAD_ROWS))
+    if not rows:
+        raise InputError("no row is left after skip_rows" if skipped else "the file is empty")
+    layout = find_layout(rows, options.header)
+    width = len(layout.names)
+    if width == 1 and options.separator is None and set(rows[0].cells[0]) & set("\t;|"):
+        raise InputError(f"cannot tell what separates the cells; give {option('separator')}")
+    if all_columns:
+        check_columns(sum(name != "" for name in layout.names))
+
+    parts: list[list[tuple[pa.Array, np.ndarray]]] = [[] for _ in range(width)]
+    n_rows, line = 0, layout.lines_above + 1
+    # Each block costs a few calls a column, so a wide table needs larger ones.
+    for block in _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width)):
+        cells = _parse(_tidy(block, separator), separator, width, line)
+        n_rows, line = n_rows + cells.num_rows, line + block.count("\n")
+        check_rows(n_rows)
+        for part, column in zip(parts, cells.columns, strict=True):
+            for chunk in column.chunks:
+                part.append(
+                    (chunk.dictionary, chunk.indices.to_numpy().astype(code_type(len(chunk.dictionary))))
+                )
+    if not n_rows:
+        raise InputError("the table has a header but no rows")
+
+    columns = [_joined(part) for part in parts]
+    named = [
+        (name if name != "" else f"Unnamed: {position}", column)
+        for position, (name, column) in enumerate(zip(layout.names, columns, strict=True))
+        if column.values or (name != "" and options.header is not False)
+    ]
+    check_names(name for name, _ in named)
+    table = _without_blank_rows(dict(named))
+    if options.header is not False:
+        point_out_second_header(table, next((r.line for r in rows if r.line > layout.lines_above), line))
+    return table
+
+
+def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
+    """The first lines, ending outside quotes. Skipped ones are blank, so that the rest keep their numbers."""
+    last_skipped = len(skipped) if isinstance(skipped, range) else max(skipped, default=0)
+    filled = quotes = 0
+    for number, line in enumerate(text):
+        line = "\n" if number in skipped else line if number else line.lstrip("\ufeff")
+        yield line
+        filled, quotes = filled + bool(line.strip(_SEPARATORS + "\n")), quotes + line.count('"')
+        if number >= last_skipped and filled >= _HEAD_ROWS * (100 if quotes % 2 else 1):
+            return
+
+
+def _find_separator(head: list[str]) -> str:
+    lines = [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
+    # The sniffer wants even rows: show it the middle ones, clear of titles and notes, each mark just once.
+    middle = lines[len(lines) // 2 :][: 1 + min(len(lines) // 5, 20)]
+    sample = "\n".join("x" + "".join(mark for mark in _SEPARATORS if mark in line) for line in middle)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(sample, _SEPARATORS).delimiter
+    except csv.Error:  # A single column has none.
+        return ","
+
+
+def _tidy(block: str, separator: str) -> str:
+    """Text without the spaces that would mislead the parser: runs that align cells, and those before quotes."""
+    if separator == " ":
+        if not any(spaces in f"\n{block}\n" for spaces in ("  ", "\n ", " \n", "\t")):
+            return block
+        return re.sub(rf"(?m)({_QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", block)
+    if '"' in block and ' "' in block:
+        return re.sub(rf"(?m)(?:^|(?<={re.escape(separator)})) *((?:{_QUOTED})+)", r"\1", block)
+    return block
+
+
+def _rows(lines: Iterable[str], separator: str, first_line: int) -> Iterator[Row]:
+    # A quote that is never closed would swallow the last, blank line.
+    reader = csv.reader(chain(lines, ["\n", "\n"]), delimiter=separator)
+    held, line = None, first_line
+    try:
+        for cells in reader:
+            if held:
+                yield held
+            row = Row([cell.strip() for cell in cells], line, first_line + reader.line_num - 1)
+            held, line = row if cells and (row.filled or "\n" in cells[-1]) else None, row.last_line + 1
+    except csv.Error as error:
+        raise InputError(f"line {line:,} has an endless cell; is a quote left open?") from error
+    if held:
+        raise InputError(f"line {held.line:,} opens a quote that is never closed")
+
+
+def _blocks(start: str, text: IO[str], size: int) -> Iterator[str]:
+    """Pieces of about `size` characters that end with a line, outside quotes."""
+    while block := start + text.read(size) + text.readline():
+        start = ""
+        if '"' in block and block.count('"') % 2:
+            more = [block]
+            for line in islice(text, 10_000):
+                more.append(line)
+                if line.count('"') % 2:
+                    break
+            block = "".join(more)
+        yield block
+
+
+def _parse(block: str, separator: str, width: int, first_line: int) -> pa.Table:
+    if '"' in block and block.count('"') % 2:
+        _check_lines(block, separator, width, first_line)  # Arrow would read on to the end without a word.
+    content = block.encode()
+    names = [str(position) for position in range(width)]
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                invalid_row_handler=lambda row: (
+                    "error" if row.text.replace(separator, "").strip() else "skip"
+                ),
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        _check_lines(block, separator, width, first_line)
+        raise InputError(f"cannot parse the rows from line {first_line:,}: {str(error)[:200]!r}") from error
+
+
+def _check_lines(block: str, separator: str, width: int, first_line: int) -> None:
+    for row in _rows(io.StringIO(block), separator, first_line):
+        if len(row.cells) != width and row.filled:
+            raise InputError(
+                f"line {row.line:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} where the table has "
+                f"{width:,}, separated by {separator!r}; mend it, or see {option('skip_rows')} "
+                f"and {option('separator')}"
+            )
+
+
+def _joined(parts: list[tuple[pa.Array, np.ndarray]]) -> Column:
+    """One column from its blocks, each with its own values. Empties `parts`, to free their memory."""
+    merged = pc.utf8_trim_whitespace(pa.concat_arrays([values for values, _ in parts])).dictionary_encode()
+    positions = merged.indices.to_numpy().astype(code_type(len(merged.dictionary)))
+    starts = np.cumsum([0, *(len(values) for values, _ in parts)])
+    codes = np.concatenate(
+        [positions[start:].take(own) for start, (_, own) in zip(starts, parts, strict=False)]
+    )
+    parts.clear()
+    values = _measurements(merged.dictionary) or merged.dictionary.to_pylist()
+    column = Column(values, codes, from_text=True)
+    return column.relabelled([None if value == "" else value for value in values]) if "" in values else column
+
+
+def _measurements(texts: pa.Array) -> list[float | str] | None:
+    """Plain numbers as floats, if there are too many to be states: Arrow converts them far sooner than Python."""
+    if len(texts) <= 2 * MAX_STATES:
+        return None
+    plain = pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$")
+    words = texts.filter(pc.invert(plain)).to_pylist()
+    maybe_thousands = pc.all(pc.match_substring_regex(texts.filter(plain), r"^-?\d{1,3}(\.\d{3})?$")).as_py()
+    if maybe_thousands is not False or any("," in word or word.count(".") > 1 for word in words):
+        return None
+    values = pc.if_else(plain, texts, "0").cast(pa.float64()).to_numpy().tolist()
+    for position, word in zip(pc.indices_nonzero(pc.invert(plain)).to_pylist(), words, strict=True):
+        values[position] = word
+    return values
+
+
+def _without_blank_rows(table: Table) -> Table:
+    blank = None
+    for column in table.values():
+        blank = column.codes < 0 if blank is None else blank & (column.codes < 0)
+        if not blank.any():
+            return table
+    return table if blank is None else select_rows(table, ~blank)

@@ -1,0 +1,121 @@
+"""Where the table is among a file's first rows: below any title, with or without a header."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastbn.data.columns import Table, check_names, n_rows
+from fastbn.data.messages import option, warn
+from fastbn.data.values import number
+from fastbn.errors import InputError, listing
+
+_NO_HEADER = "header=False (--no-header)"
+
+
+class Row(NamedTuple):
+    """A row that is not blank, with its first and last line, counted from 1."""
+
+    cells: list[str]
+    line: int
+    last_line: int
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+class Layout(NamedTuple):
+    """The columns' names, "" where the header gives none, and how many lines come before the data."""
+
+    names: Sequence[Hashable]
+    lines_above: int
+
+
+def find_layout(rows: list[Row], header: bool | None) -> Layout:
+    """The layout that a file's first rows show. `header` is None if the user did not say."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    width = widths.most_common(1)[0][0] if widths else 1
+    start = _title_rows(rows, width, header is not False)
+    first, body = rows[start], [row.cells for row in rows[start + 1 :] if len(row.cells) == width]
+    if start:
+        title = next(filter(None, rows[0].cells))
+        warn(
+            f"skipped {title[:60]!r} as a title, and took line {first.line} as the table's first; "
+            f"{option('skip_rows')} says where it starts"
+        )
+    if header is False:
+        return Layout(range(len(first.cells)), first.line - 1)
+    names = list(first.cells)
+    if header is None and _looks_like_data(names, body):
+        if len(set(names)) < len(names):
+            raise InputError(
+                f"the header ({listing(names, 4)}) repeats names and looks like data; "
+                f"if the file has no header, give {_NO_HEADER}"
+            )
+        warn(f"the header ({listing(names, 4)}) looks like data; if the file has none, give {_NO_HEADER}")
+    check_names(filter(None, names))
+    if body and len(names) > width and not any(names[width:]):
+        names = names[:width]
+    elif body and len(names) == width - 1:
+        labels = [cells[0] for cells in body]
+        if not any(cells[-1] for cells in body):
+            names.append("")
+        elif len(set(labels)) == len(labels) > 20 or labels == [
+            str(i + 1) for i in range(max(2, len(labels)))
+        ]:
+            names.insert(0, "")  # R's write.table gives the row names no heading.
+    return Layout(names, first.last_line)
+
+
+def _title_rows(rows: list[Row], width: int, has_header: bool) -> int:
+    """How many rows at the top are too bare to belong to the table."""
+    fitting = [row for row in rows if len(row.cells) == width]
+    fullest = max(row.filled for row in fitting)
+
+    def is_title(row: Row, below: Row) -> bool:
+        if len(row.cells) != width:
+            apart = below.line > row.last_line + 1 or row.cells[0].startswith("#")
+            return 2 * row.filled <= fullest or (apart and abs(len(row.cells) - width) > 1) or row.filled == 1
+        over_row_names = not row.cells[0] and row.filled == width - 1
+        return has_header and 2 * row.filled <= fullest and not over_row_names
+
+    start = 0
+    while start + 1 < len(rows) and is_title(rows[start], rows[start + 1]):
+        start += 1
+    if start and has_header and rows[start - 1].filled > 1:
+        body = [row.cells for row in fitting if row.line > rows[start].line]
+        if not body or _looks_like_data(rows[start].cells, body):
+            return start - 1  # That was the header after all, and it lacks some names.
+    return start
+
+
+def _looks_like_data(names: list[str], body: list[list[str]]) -> bool:
+    """Whether most names could be values of their own columns."""
+    if not body or len(names) != len(body[0]):
+        return False
+    if len(names) > 2 and names in ([str(i + first) for i in range(len(names))] for first in (0, 1)):
+        return False
+    alike = sum(
+        name in cells or not np.isnan([number(name), number(cells[0])]).any()
+        for name, cells in zip(names, zip(*body, strict=True), strict=True)
+        if name
+    )
+    return 2 * alike > len(names)
+
+
+def point_out_second_header(table: Table, line: int) -> None:
+    """Warn if the first row, at `line`, shares no value with the others, as units or questions would."""
+    short = [column for column in table.values() if 1 < len(column.values) <= n_rows(table) // 4]
+    firsts = ((column.codes == column.codes[0]) for column in short if column.codes[0] >= 0)
+    alone = 0
+    for same in firsts:
+        if np.count_nonzero(same) > 1:
+            return
+        alone += 1
+    if alone > 1:
+        warn(
+            f"line {line} shares no value with the rows below it; if it is a second header, "
+            f"drop it with skip_rows=[{line - 1}] (--skip-rows {line}-{line})"
+        )

@@ -1,0 +1,23 @@
+"""`read_table`, the way from a file to a Dataset."""
+
+import os
+from typing import Any
+
+from fastbn.data.dataset import Dataset
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> Dataset:
+    """Read CSV, TSV or other separated text, Parquet, Arrow, Excel or Stata, gzipped or not.
+
+    Each choice made on your behalf raises a `DataWarning`, and `Dataset.report()` lists them by column.
+
+    Args:
+        path: The file, or "-" for standard input.
+        **options: Those of `Dataset` (`columns`, `drop`, `missing`, `missing_values`, `bins`, `binning`,
+            `categorical`, `decimal`, `merge_spellings`, `weights`, `schema`, `cache_bytes`), and these:
+            `header`: False if the first row is data; the columns are then numbered from 0.
+            `skip_rows`: How many lines to drop from the top, or a list of lines counted from 0.
+            `separator`, `encoding`: Those of a text file, where they are not found rightly.
+            `sheet`: The name of a workbook's sheet, or its position from 0.
+    """
+    return Dataset(path, **options)
