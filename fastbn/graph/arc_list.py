@@ -64,11 +64,16 @@ def _rows(text: str) -> _Rows:
         separator = csv.Sniffer().sniff(first.replace('"', "")[:1000], ",\t; ").delimiter
     except csv.Error:
         raise InputError("expected an arc list with the header from,to") from None
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text + "\n\n", newline=""), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        for cells in reader:
+            rows.append((line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}") from None
+        raise InputError(f"line {line}: {error}") from None
+    if rows[-1][1]:  # Only an open quote swallows the blank line that was added.
+        raise InputError(f"line {rows[-1][0]}: a quote is never closed")
     if separator == " ":
         rows = [(line, [cell for cell in cells if cell]) for line, cells in rows]
     if not (rows := [(line, cells) for line, cells in rows if any(cells)]):

@@ -6,7 +6,10 @@ import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from fastbn.errors import InputError
 
@@ -16,6 +19,7 @@ VERSION = 1
 DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
+@cache
 def _tagged_types() -> dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]]:
     """For each tag: the type, how to make plain data of a value, and the way back. Subclasses come first."""
     import pandas as pd
@@ -35,6 +39,7 @@ def _tagged_types() -> dict[str, tuple[type, Callable[[Any], Any], Callable[[Any
         "period": (pd.Period, lambda v: [v.ordinal, v.freqstr], lambda v: pd.Period(ordinal=v[0], freq=v[1])),
         "timestamp": (pd.Timestamp, lambda v: [v.isoformat(), getattr(v.tz, "key", None)], timestamp),
         "timedelta": (pd.Timedelta, lambda v: v.value, pd.Timedelta),
+        "datetime64": (np.datetime64, str, np.datetime64),
         "datetime": (dt.datetime, dt.datetime.isoformat, dt.datetime.fromisoformat),
         "date": (dt.date, dt.date.isoformat, dt.date.fromisoformat),
         "time": (dt.time, dt.time.isoformat, dt.time.fromisoformat),
@@ -50,8 +55,8 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, Mapping) and all(isinstance(key, str) and key != "$type" for key in value):
         return {key: _plain(item) for key, item in value.items()}
-    if type(value).__module__ == "numpy":
-        return _plain(value.tolist())
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufSU":
+        return _plain((value.astype(float) if value.dtype.kind == "f" else value).tolist())
     for tag, (kind, take_apart, _) in _tagged_types().items():
         if isinstance(value, kind):
             return {"$type": tag, "value": _plain(take_apart(value))}
@@ -82,7 +87,8 @@ def document_text(kind: str, parts: Mapping[str, Any]) -> str:
 def parse_document(text: str) -> dict[str, Any]:
     """The parts of a document. Any other JSON object with nodes and arcs counts as a graph."""
     try:
-        parts = from_json(text)
+        # Tags are left for later, since a newer version may have others.
+        parts = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg})") from None
     if isinstance(parts, dict) and parts.get("format") == "fastbn":
@@ -91,7 +97,7 @@ def parse_document(text: str) -> dict[str, Any]:
                 f"its format has version {parts['version']}, but this fastbn reads up to {VERSION}; "
                 "upgrade fastbn"
             )
-        return parts
+        return from_json(text)
     if isinstance(parts, dict) and {"nodes", "arcs"} <= parts.keys():
-        return {**parts, "kind": "graph"}
+        return {**from_json(text), "kind": "graph"}
     raise InputError("this JSON holds no fastbn graph, result or network")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError
+from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Dag
 from fastbn.graph.document import document_text
@@ -17,8 +18,6 @@ from fastbn.graph.names import label_index
 from fastbn.search.methods import Method, make_method, method_name
 from fastbn.search.result import Result
 from fastbn.stats.score_names import BDeu
-
-_PLAIN_FIELDS = ("score", "score_name", "seed", "seconds", "stopped", "steps")
 
 
 class SavedFunction:
@@ -45,9 +44,12 @@ def save_result(result: Result, path: FilePath) -> None:
         **graph_parts(result.dag),
         "method": _stored(result.method),
         "constraints": {
-            f.name: _lists(getattr(result.constraints, f.name), f.name) for f in fields(result.constraints)
+            f.name: _lists(getattr(result.constraints, f.name), f.name) for f in fields(Constraints)
         },
-        **{name: getattr(result, name) for name in _PLAIN_FIELDS},
+        **{
+            name: getattr(result, name)
+            for name in ("score", "score_name", "seed", "seconds", "stopped", "steps")
+        },
         "schema": result.schema.to_dict(),
         "notes": list(result.notes),
         "order": None if result.order is None else list(result.order),
@@ -59,19 +61,22 @@ def save_result(result: Result, path: FilePath) -> None:
 
 def rebuild_result(dag: Dag, parts: Mapping[str, Any]) -> Result:
     """The result that `save_result` wrote."""
-    from fastbn.graph.constraints import Constraints
-
     pattern, matrix = parts["pattern"], parts["arc_probabilities"]
     return Result(
         dag=dag,
         method=_restored(parts["method"]),
         constraints=Constraints(**parts["constraints"]),
-        **{name: parts[name] for name in _PLAIN_FIELDS},
+        score=float(parts["score"]),
+        score_name=str(parts["score_name"]),
+        seed=parts["seed"],
+        seconds=float(parts["seconds"]),
+        stopped=parts["stopped"],
+        steps={name: list(column) for name, column in parts["steps"].items()},
         schema=Schema.from_dict(parts["schema"]),
         notes=tuple(parts["notes"]),
         order=None if parts["order"] is None else tuple(parts["order"]),
-        pattern=pattern and Cpdag(dag.nodes, **pattern),
-        arc_probabilities=matrix and _dense(**matrix),
+        pattern=None if pattern is None else Cpdag(dag.nodes, **pattern),
+        arc_probabilities=None if matrix is None else _dense(**matrix),
     )
 
 

@@ -1,6 +1,7 @@
 """GeNIe's XDSL, for nodes with a table or a deterministic outcome."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 
 from fastbn.graph.dag import Dag
 from fastbn.network.formats.declarations import Declarations, Table, Variable
@@ -55,4 +56,21 @@ def write(nodes: list[Node]) -> Iterator[str]:
         if node.labels:
             yield f'      <property id="{PROPERTY}">{node.labels}</property>'
         yield "    </cpt>"
-    yield "  </nodes>\n</smile>"
+    yield '  </nodes>\n  <extensions>\n    <genie version="1.0" app="fastbn" name="unknown">'
+    yield from _boxes(dag)
+    yield "    </genie>\n  </extensions>\n</smile>"
+
+
+def _boxes(dag: Dag) -> Iterator[str]:
+    """Where GeNIe draws each node: a level below its lowest parent."""
+    levels: dict[Hashable, int] = {}
+    filled: Counter[int] = Counter()
+    for name in dag.topological_order():
+        level = levels[name] = max((levels[parent] + 1 for parent in dag.parents(name)), default=0)
+        x, y = 20 + 140 * filled[level], 20 + 90 * level
+        filled[level] += 1
+        yield (
+            f'      <node id="{name}"><name>{name}</name><interior color="ffffff" />'
+            '<outline color="000000" /><font color="000000" name="Arial" size="8" />'
+            f"<position>{x} {y} {x + 120} {y + 40}</position></node>"
+        )
