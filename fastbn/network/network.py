@@ -47,6 +47,8 @@ class Network:
         self._tables = {node: self._checked(node, tables[node]) for node in self._dag.nodes}
 
     def _checked(self, node: Hashable, table: Any) -> Floats:
+        if any(pd.isna(state) is True for state in self.states[node]):
+            raise InputError(f"{node!r} has None or NaN among its states, which mean a gap; use a word")
         parents = {parent: self.states[parent] for parent in self._dag.parents(node)}
         sizes = [len(states) for states in parents.values()]
         shape = table_shape(node, sizes, len(self.states[node]))

@@ -44,7 +44,10 @@ def test_bad_tables_are_refused(table, message):
         Network(Dag("AB", [("A", "B")]), {"A": "xy", "B": "xy"}, {"A": [1, 0], "B": table})
 
 
-def test_every_node_needs_a_table():
+def test_every_node_needs_real_states_and_a_table():
+    for gap in (None, np.nan):
+        with pytest.raises(InputError, match="'A' has None or NaN"):
+            Network(Dag("A"), {"A": ["x", gap]}, {"A": [1, 0]})
     with pytest.raises(InputError, match=r"tables must be given.*'B'"):
         Network(Dag("AB"), {"A": "xy", "B": "xy"}, {"A": [1, 0]})
 
