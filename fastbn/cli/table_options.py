@@ -31,7 +31,7 @@ class TableOptions:
         skip_rows: How many lines to drop from the top, or a range of lines such as 2-3.
         separator: The character between cells, or tab or space. Default: found from the file.
         encoding: The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
-        sheet: A workbook's sheet, by name or by position from 0. Default: the first.
+        sheet: A workbook's sheet, by name or by position from 0. Default: the first with a table.
         columns: The columns to use. Default: all but row numbers, names and ids.
         drop: Columns to leave out.
         weights: The column that says how often each row occurred.
@@ -62,7 +62,7 @@ class TableOptions:
 
     def read(self, path: str | os.PathLike[str], schema: "Schema | None" = None) -> "Dataset":
         """The table at `path`, or in standard input for "-"; encoded by `schema` if there is one."""
-        options = vars(self) | {
+        options: dict[str, Any] = vars(self) | {
             "skip_rows": _skip_rows(self.skip_rows or "0"),
             "missing_values": _by_column(self.missing_values) or None,
             "bins": {name: _bins(items) for name, items in _by_column(self.bins).items()} or None,
@@ -93,7 +93,7 @@ def _bins(items: list[str]) -> Any:
         return int(items[0]) if len(items) == 1 and items[0].isdigit() else [float(item) for item in items]
     except ValueError:
         raise InputError(
-            f"--bins takes a number (5), edges (18,65) or either for one column (age=5), not {','.join(items)!r}"
+            f"--bins takes a number (5), edges (18,65) or COLUMN=either, not {','.join(items)!r}"
         ) from None
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fastbn.data.columns import Column, Table, check_names, code_type, select_rows
-from fastbn.data.layout import Row, find_layout, point_out_second_header
+from fastbn.data.layout import Row, find_layout, point_out_odd_rows
 from fastbn.data.limits import MAX_STATES, check_columns, check_rows
 from fastbn.data.messages import option
 from fastbn.data.options import FileOptions
@@ -29,8 +29,8 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     """The table in a stream of text. Unless `all_columns` are to be used, there may be any number."""
     skipped = options.skipped()
     head = list(_head(text, skipped))
-    if any("\0" in line for line in head):
-        raise InputError(f"this is not a table in a known format; if it is text, give {option('encoding')}")
+    if binary := next((number for number, line in enumerate(head, 1) if "\0" in line), None):
+        raise InputError(f"line {binary} holds a NUL byte; if this is a text file, give {option('encoding')}")
     separator = options.separator or _find_separator(head)
     rows = list(islice(_rows(io.StringIO(_tidy("".join(head), separator)), separator, 1), _HEAD_ROWS))
     if not rows:
@@ -65,8 +65,8 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     ]
     check_names(name for name, _ in named)
     table = _without_blank_rows(dict(named))
-    if options.header is not False:
-        point_out_second_header(table, next((r.line for r in rows if r.line > layout.lines_above), line))
+    if table:
+        point_out_odd_rows(table, next((r.line for r in rows if r.line > layout.lines_above), line))
     return table
 
 
@@ -96,7 +96,7 @@ def _find_separator(head: list[str]) -> str:
 
 
 def _tidy(block: str, separator: str) -> str:
-    """Text without the spaces that would mislead the parser: runs that align cells, and those before quotes."""
+    """Text without spaces that would mislead the parser: runs that align cells, and those before quotes."""
     if separator == " ":
         if not any(spaces in f"\n{block}\n" for spaces in ("  ", "\n ", " \n", "\t")):
             return block
@@ -165,9 +165,9 @@ def _check_lines(block: str, separator: str, width: int, first_line: int) -> Non
     for row in _rows(io.StringIO(block), separator, first_line):
         if len(row.cells) != width and row.filled:
             raise InputError(
-                f"line {row.line:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} where the table has "
-                f"{width:,}, separated by {separator!r}; mend it, or see {option('skip_rows')} "
-                f"and {option('separator')}"
+                f"line {row.line:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} "
+                f"where the table has {width:,}, separated by {separator!r}; "
+                f"mend it, or see {option('skip_rows')} and {option('separator')}"
             )
 
 
@@ -186,7 +186,7 @@ def _joined(parts: list[tuple[pa.Array, np.ndarray]]) -> Column:
 
 
 def _measurements(texts: pa.Array) -> list[float | str] | None:
-    """Plain numbers as floats, if there are too many to be states: Arrow converts them far sooner than Python."""
+    """Plain numbers as floats, if they are too many to be states: Arrow converts far faster than Python."""
     if len(texts) <= 2 * MAX_STATES:
         return None
     plain = pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$")

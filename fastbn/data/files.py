@@ -84,7 +84,8 @@ def _sheet_as_text(file: IO[bytes], sheet: str | int | None) -> IO[str]:
         book = calamine.CalamineWorkbook.from_filelike(file)
         names = book.sheet_names
         if sheet is None:
-            filled = [name for name in names if book.get_sheet_by_name(name).height] if names[1:] else names
+            sheets = map(book.get_sheet_by_name, names if len(names) > 1 else [])
+            filled = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1]
             sheet = (filled or names)[0]
             if filled[1:]:
                 warn(f"read the sheet {sheet!r} and not {listing(filled[1:])}; choose with {option('sheet')}")

@@ -1,8 +1,10 @@
 """What each column is: states, measurements or names. The result is the table's schema."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -107,8 +109,7 @@ class Inference:
         column = _without(column, [isinstance(value, str) and not value.strip() for value in column.values])
         many = len(column.values) > FEW_VALUES
         for decimal in self.options.decimal or ".,":
-            words = (value for value in column.values if np.isnan(number(value, decimal)))
-            if all(is_gap_word(word, among_measurements=many) for word in words):
+            if all(is_gap_word(word, among_measurements=many) for word in _words(column.values, decimal)):
                 amounts = numbers(column.values, decimal)
                 gaps = np.isnan(amounts)
                 if not gaps.all():
@@ -138,11 +139,7 @@ class Inference:
         rare = 2 * np.count_nonzero(counts <= 2) > distinct
         if amounts is not None:
             return f"ids: {distinct:,} values" if whole and id_name and rare else None
-        words = [
-            value
-            for value in column.values[:1000]
-            if np.isnan(number(value)) and np.isnan(number(value, ","))
-        ]
+        words = list(islice(_words(_words(column.values, "."), ","), 4))
         if 0 < len(words) <= 3:
             self.notes.append(Note("stray words", name, listing(in_order(words))))
         return f"{distinct:,} values, mostly seen once or twice" if rare else None
@@ -160,7 +157,7 @@ class Inference:
                 f"column {name!r} is categorical, so it is never cut; convert it to numbers first"
             )
         if reading.amounts is None or not column.values:
-            words = (value for value in column.values if np.isnan(number(value, self.options.decimal or ".")))
+            words = _words(column.values, self.options.decimal or ".")
             raise InputError(
                 f"column {name!r} cannot be cut into bins: {next(words, '')!r} is not a number; "
                 f"if it means a gap, mark it with {option('missing_values')}"
@@ -212,6 +209,10 @@ def count_rows(rows: int) -> str:
     return "1 row" if rows == 1 else f"{rows:,} rows"
 
 
+def _words(values: Iterable[Any], decimal: str) -> Iterator[Any]:
+    return (value for value in values if isnan(number(value, decimal)))
+
+
 def _without(column: Column, gaps: list[bool]) -> Column:
     if not any(gaps):
         return column
@@ -223,6 +224,6 @@ def _ambiguous(values: list[Any], decimal: str) -> str | None:
     other = "," if decimal == "." else "."
     if all(isinstance(value, str) and "." in value for value in values):
         return None  # Three decimal places throughout: the usual reading, and the same bins either way.
-    if not all(isinstance(value, str) and not np.isnan(number(value, other)) for value in values):
+    if not all(isinstance(value, str) and not isnan(number(value, other)) for value in values):
         return None
     return min((value for value in values if "," in value or "." in value), default=None)

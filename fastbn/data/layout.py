@@ -105,17 +105,18 @@ def _looks_like_data(names: list[str], body: list[list[str]]) -> bool:
     return 2 * alike > len(names)
 
 
-def point_out_second_header(table: Table, line: int) -> None:
-    """Warn if the first row, at `line`, shares no value with the others, as units or questions would."""
-    short = [column for column in table.values() if 1 < len(column.values) <= n_rows(table) // 4]
-    firsts = ((column.codes == column.codes[0]) for column in short if column.codes[0] >= 0)
-    alone = 0
-    for same in firsts:
-        if np.count_nonzero(same) > 1:
-            return
-        alone += 1
-    if alone > 1:
+def point_out_odd_rows(table: Table, first_line: int) -> None:
+    """Warn of a first or last row that shares no state with the others, as units or totals would."""
+    rows = n_rows(table)
+    short = [column.codes for column in table.values() if 0 < len(column.values) <= rows // 4]
+
+    def is_odd(row: int) -> bool:
+        return len(short) > 1 and all(np.count_nonzero(codes == codes[row]) == 1 for codes in short)
+
+    if is_odd(0):
         warn(
-            f"line {line} shares no value with the rows below it; if it is a second header, "
-            f"drop it with skip_rows=[{line - 1}] (--skip-rows {line}-{line})"
+            f"line {first_line} shares no state with the rows below it; if it is a second header, "
+            f"drop it with skip_rows=[{first_line - 1}] (--skip-rows {first_line}-{first_line})"
         )
+    if is_odd(-1):
+        warn("the last row shares no state with the rows above it; if it holds totals or a note, delete it")

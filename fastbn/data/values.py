@@ -25,25 +25,30 @@ _MINUS = "\N{MINUS SIGN}"
 
 
 def _number_pattern(decimal: str, groupers: str) -> re.Pattern[str]:
-    whole = rf"(?:[1-9][0-9]{{0,2}}(?:[{groupers}][0-9]{{3}})+|[0-9]+)"
-    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    return re.compile(rf"{_UNIT}[-+{_MINUS}]?{_UNIT}(?:{digits}|[Ii]nf){_UNIT}")
+    """Its groups: an opening bracket, a sign, the digits, and a minus sign at the end."""
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{groupers}]\d{{3}})+|\d+)"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?|[Ii]nf(?:inity)?"
+    return re.compile(rf"(\()?{_UNIT}([-+{_MINUS}])?{_UNIT}({digits}){_UNIT}(?(1)\)|(-)?)")
 
 
 _NUMBER = {".": _number_pattern(".", "," + _GROUPERS), ",": _number_pattern(",", "." + _GROUPERS)}
 _TO_PLAIN = {
-    decimal: str.maketrans({decimal: ".", _MINUS: "-"} | dict.fromkeys(f"{other}{_GROUPERS}$€£¥%"))
+    decimal: str.maketrans({decimal: "."} | dict.fromkeys(other + _GROUPERS))
     for decimal, other in (".,", ",.")
 }
 
 
 def number(value: Any, decimal: str = ".") -> float:
-    """The number that a value is or spells, or NaN. Text may have thousands marks and a unit such as %."""
+    """The number that a value is or spells, or NaN. Text may be formatted, as in 12% or ($1,200.50)."""
     if type(value) is float:
         return value
     if isinstance(value, str):
-        text = value.strip()
-        return float(text.translate(_TO_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else nan
+        match = _NUMBER[decimal].fullmatch(value.strip())
+        if not match:
+            return nan
+        bracket, sign, digits, minus = match.groups()
+        size = float(digits.translate(_TO_PLAIN[decimal]))
+        return -size if bracket or minus or sign in ("-", _MINUS) else size
     return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, bool) else nan
 
 
@@ -68,11 +73,11 @@ def typed(texts: list[str]) -> list[Any]:
     return values if list(map(str, values)) == texts and len(set(values)) == len(values) else texts
 
 
-def spelling(value: Any, decimal: str = ".") -> Hashable:
+def spelling(value: Any) -> Hashable:
     """What similar spellings share: the number, or the text without regard to case and spaces."""
     if not isinstance(value, str):
         return str(value).lower() if isinstance(value, bool | np.bool_) else value
-    amount = number(value, decimal)
+    amount = number(value)
     # Floats cannot tell long codes apart, and 5% is not $5.
     if abs(amount) < 2**53 and not any(unit in value for unit in "$€£¥%"):
         return amount
