@@ -83,7 +83,7 @@ def _by_column(texts: tuple[str, ...]) -> dict[str | None, list[str]]:
     """The items for each column named before an equals sign, and under None those for all columns."""
     items: dict[str | None, list[str]] = {}
     for text in texts:
-        name, _, values = text.rpartition("=")
+        name, values = text.split("=", 1) if "=" in text else ("", text)
         items.setdefault(name.strip() or None, []).extend(_items(values))
     return items
 

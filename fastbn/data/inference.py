@@ -17,7 +17,6 @@ from fastbn.data.options import DEFAULT_BINS, ColumnOptions, as_list, by_column,
 from fastbn.data.schema import Schema
 from fastbn.data.values import GAP, in_order, is_gap_word, marked, number, numbers, spelling, typed
 from fastbn.errors import InputError, listing
-from fastbn.graph.names import canonical_key
 
 # A column with more distinct values than this may hold measurements or names.
 FEW_VALUES = 20
@@ -199,7 +198,8 @@ class Inference:
             self.notes.append(Note("merged" if self.options.merge_spellings else "spellings", name, shown))
         if groups and self.options.merge_spellings:
             count = dict(zip(column.values, column.counts(weights).tolist(), strict=False))
-            labels = [min(group, key=lambda v: (-count[v], canonical_key(v))) for group in similar.values()]
+            commonest = {max(group, key=count.__getitem__) for group in similar.values()}
+            labels = [label for label in labels if label in commonest]
         if words := [label for label in labels if is_gap_word(label)]:
             self.notes.append(Note("gap words", name, listing(words)))
         return tuple(typed(labels) if column.from_text else labels)

@@ -77,7 +77,7 @@ def _title_rows(rows: list[Row], width: int, has_header: bool) -> int:
     def is_title(row: Row, below: Row) -> bool:
         if len(row.cells) != width:
             apart = below.line > row.last_line + 1 or row.cells[0].startswith("#")
-            return 2 * row.filled <= fullest or (apart and abs(len(row.cells) - width) > 1) or row.filled == 1
+            return 2 * row.filled <= fullest or (apart and row.filled != fullest) or row.filled == 1
         over_row_names = not row.cells[0] and row.filled == width - 1
         return has_header and 2 * row.filled <= fullest and not over_row_names
 

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from fastbn.data.binning import bin_labels
 from fastbn.data.columns import Column
@@ -93,7 +94,7 @@ class Schema:
         if not isinstance(value, Hashable):
             raise InputError(f"{value!r} is not a state of {name!r}; give one value")
         value = value.item() if isinstance(value, np.number | np.bool_) else value
-        gap = value is None or (isinstance(value, float) and value != value)
+        gap = pd.isna(value) is True
         column = Column([], np.array([-1])) if gap else Column([value], np.array([0]))
         return int(self.codes(self.find(name), column)[0])
 

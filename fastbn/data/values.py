@@ -134,9 +134,8 @@ def marked(values: Sequence[Any], markers: Sequence[Any]) -> np.ndarray:
     amounts = numbers(markers)
     hits = np.array([str(value).strip() in texts for value in values], bool)
     if not np.isnan(amounts).all():
-        hits |= np.isin(numbers(values), amounts)
-        hits |= [
-            isinstance(v, str) and "," in v and np.isnan(number(v)) and number(v, ",") in amounts
-            for v in values
-        ]
+        own = numbers(values)
+        words = np.flatnonzero(np.isnan(own)).tolist()
+        own[words] = numbers([values[i] for i in words], ",")
+        hits |= np.isin(own, amounts)
     return hits
