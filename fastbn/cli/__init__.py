@@ -4,13 +4,17 @@ Those modules import the rest of the library inside their functions, so that `--
 Numba nor pandas.
 """
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from fastbn import __version__
 from fastbn.cli.console import compiling_notice, say, warnings_as_lines
+from fastbn.cli.interrupts import sure_interrupts
 from fastbn.errors import InputError
 
 COMMANDS = {
@@ -32,9 +36,15 @@ _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if argv is None:
+        # The process is ours. Collecting among Numba's and pandas' objects, as they are imported and
+        # again at exit, finds nothing and takes a fifth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
-        status = _run(sys.argv[1:] if argv is None else list(argv))
-        sys.stdout.flush()
+        with sure_interrupts():
+            status = _run(sys.argv[1:] if argv is None else list(argv))
+            sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")
         return _INTERRUPTED
@@ -43,6 +53,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except InputError as error:
         say(f"error: {error}")
+        return _FAILED
+    except OSError as error:  # Such as a full disk behind standard output.
+        say(f"error: {error}")
+        if error.filename is None:
+            _discard_output()
         return _FAILED
     except MemoryError:
         say("error: out of memory; try fewer rows or columns")
@@ -62,12 +77,22 @@ def _run(arguments: list[str]) -> int:
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"fastbn.cli.{name}:{name}", name=name, help=summary, sort_key=position)
     try:
-        command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        command, bound, _ = app.parse_args(
+            _with_dash_as_path(arguments), print_error=False, exit_on_error=False
+        )
     except CycloptsError as error:
         say(f"error: {error}")
         return _MISUSED
     with warnings_as_lines(), compiling_notice(watch=command.__name__ in _COMPILED):
         return command(*bound.args, **bound.kwargs) or 0
+
+
+def _with_dash_as_path(arguments: list[str]) -> list[str]:
+    """Cyclopts takes a lone "-" for an option, but reads "./-" as the same Path. It may also mark a gap."""
+    return [
+        "./-" if argument == "-" and previous != "--missing-values" else argument
+        for previous, argument in pairwise(["", *arguments])
+    ]
 
 
 def _default_text(value: Any) -> Any:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from math import isfinite
-from numbers import Integral, Real
 from time import monotonic
 from typing import Any, TextIO
 from unicodedata import combining, east_asian_width
@@ -54,12 +53,12 @@ def show_json(answer: Mapping[str, Any]) -> None:
 
 
 def _jsonable(value: Any) -> Any:
-    if value is None or isinstance(value, str | bool):
+    if hasattr(value, "dtype"):  # One of NumPy's scalars.
+        value = value.item()
+    if value is None or isinstance(value, str | int):
         return value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real):
-        return float(value) if isfinite(value) else None
+    if isinstance(value, float):
+        return value if isfinite(value) else None
     if isinstance(value, Mapping):
         return {str(key): _jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -22,7 +22,7 @@ def draw(
     cpdag: Annotated[bool, Parameter(negative=())] = False,
     strengths: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     data: Annotated[Path | None, Parameter(metavar="TABLE")] = None,
-    horizontal: Annotated[bool, Parameter(negative=())] = False,
+    horizontal: Annotated[bool | None, Parameter(negative="--vertical")] = None,
     table: TableOptions | None = None,
 ) -> None:
     """Draw a graph as SVG, PNG or PDF.
@@ -34,7 +34,7 @@ def draw(
         cpdag: Draw the equivalence class, in which arcs that could point either way have no head.
         strengths: Weight the arcs by a CSV file with the columns parent, child and strength.
         data: Weight the arcs by the BIC that is lost on this table if each is removed.
-        horizontal: Let arcs run from left to right.
+        horizontal: Whether arcs run from left to right or downwards. Default: whichever is more compact.
     """
     check_output(output, drawing.PICTURE_EXTENSIONS, [graph, truth, strengths, data])
     if strengths is not None and data is not None:

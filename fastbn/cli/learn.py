@@ -12,6 +12,7 @@ from fastbn.cli.outputs import check_output, with_gzip
 from fastbn.cli.search_options import SearchOptions
 from fastbn.cli.table_options import TableOptions
 from fastbn.display.drawing import PICTURE_EXTENSIONS, draw
+from fastbn.display.layout import check_node_count
 from fastbn.errors import import_extra
 from fastbn.graph.comparison import Comparison, compare
 from fastbn.graph.dag import Dag
@@ -50,17 +51,20 @@ def learn(
         json: Print one JSON object instead of text.
     """
     search, table = search or SearchOptions(), table or TableOptions()
+    formats = [*with_gzip(NETWORK_EXTENSIONS + GRAPH_EXTENSIONS), *PICTURE_EXTENSIONS]
     for path in output:
-        formats = [*with_gzip(NETWORK_EXTENSIONS + GRAPH_EXTENSIONS), *PICTURE_EXTENSIONS]
         check_output(path, formats, [data, truth, *search.files])
-        if extension(path) in PICTURE_EXTENSIONS:
-            import_extra("pygraphviz", "plot")
+    drawn = any(extension(path) in PICTURE_EXTENSIONS for path in output)
+    if drawn:
+        import_extra("pygraphviz", "plot")
     true_graph = None
     if truth is not None:
         from fastbn.network.files import load_graph
 
         true_graph = load_graph(truth)
     dataset, method, constraints = search.prepare(table, data)
+    if drawn:
+        check_node_count(len(dataset.columns))
     if true_graph is not None:
         compare(Dag(dataset.columns), true_graph)  # Refuses a truth with other nodes before the search.
 

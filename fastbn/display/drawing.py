@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from fastbn.display.labels import shortened
+from fastbn.display.layout import graphviz, layout_settings
 from fastbn.display.links import Link, Verdict, judged_links, links_of, weighted_links
-from fastbn.errors import InputError, check_choice, import_extra
+from fastbn.errors import check_choice
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.output import replacing
 
 PICTURE_EXTENSIONS = (".svg", ".png", ".pdf")
-MAX_NODES, MAX_LINKS = 5_000, 10_000
 
-# The time to lay a graph out in layers grows steeply with its links; larger ones are laid out by forces.
-_MAX_LAYERED_LINKS = 700
 _MAX_NUMBERED_LINKS = 60
-_PNG_DPI, _MAX_PNG_PIXELS = 144, 6_000
-_THINNEST, _THICKEST = 0.6, 4.5
+# Cairo's images end at 32,767 pixels a side.
+_PNG_DPI, _MAX_PNG_SIDE, _MAX_PNG_PIXELS = 144, 30_000, 24e6
+_THINNEST, _THICKEST = 0.6, 3.6
 _TEXT = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": 14, "fontcolor": "#1a1a1a"}
 _NODE = {"shape": "box", "style": "rounded,filled", "fillcolor": "#eef3f9", "color": "#5b7490"}
 # Each verdict has its own line and arrowhead, so that it survives grey print and colour blindness.
@@ -40,7 +39,8 @@ class Drawing:
     def __init__(self, layout: Any) -> None:
         self._source = layout.string()
         left, bottom, right, top = map(float, layout.graph_attr["bb"].split(","))
-        self._inches = max(right - left, top - bottom, 1) / 72
+        width, height = (right - left) / 72 + 1, (top - bottom) / 72 + 1
+        self._dpi = min(_PNG_DPI, _MAX_PNG_SIDE / max(width, height), sqrt(_MAX_PNG_PIXELS / width / height))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the drawing as SVG, PNG or PDF, by the extension."""
@@ -49,9 +49,9 @@ class Drawing:
             draft.write_bytes(picture)
 
     def _render(self, kind: str) -> bytes:
-        graph = import_extra("pygraphviz", "plot").AGraph(string=self._source)
+        graph = graphviz().AGraph(string=self._source)
         if kind == "png":
-            graph.graph_attr["dpi"] = min(_PNG_DPI, _MAX_PNG_PIXELS / self._inches)
+            graph.graph_attr["dpi"] = self._dpi
         # With no program named, pygraphviz keeps the positions that the graph has.
         graph.has_layout = True
         return graph.draw(format=kind)
@@ -76,7 +76,7 @@ def draw(
     *,
     truth: Any = None,
     strengths: Any = None,
-    horizontal: bool = False,
+    horizontal: bool | None = None,
 ) -> Drawing:
     """Draw a graph, and write it to `path` as SVG, PNG or PDF if that is given.
 
@@ -86,7 +86,7 @@ def draw(
         truth: The true graph, against which arcs are marked as added, missing or reversed.
         strengths: What sets each arc's width: a Bootstrap, a mapping from (parent, child) to a number, or
             a frame with the columns parent, child and strength or loss.
-        horizontal: Whether arcs run from left to right instead of downwards.
+        horizontal: Whether arcs run from left to right instead of downwards. By default, in broad graphs.
     """
     if path is not None:
         picture_format(path)
@@ -94,11 +94,6 @@ def draw(
         graph, strengths = graph.consensus(), graph if strengths is None else strengths
     shown: Dag | Cpdag = graph if isinstance(graph, Cpdag) else as_dag(graph)
     links = links_of(shown) if truth is None else judged_links(shown, truth)
-    if len(shown.nodes) > MAX_NODES or len(links) > MAX_LINKS:
-        raise InputError(
-            f"a graph of {len(shown.nodes):,} nodes and {len(links):,} arcs is too large to draw (the limits "
-            f"are {MAX_NODES:,} and {MAX_LINKS:,}); draw a part of it, or save it as .dot"
-        )
     if strengths is not None:
         links = weighted_links(links, strengths, shown.nodes)
 
@@ -115,9 +110,12 @@ def draw(
     return drawing
 
 
-def _lay_out(nodes: tuple[Hashable, ...], links: list[Link], strongest: float, horizontal: bool) -> Any:
-    graph = import_extra("pygraphviz", "plot").AGraph(directed=True, strict=False)
-    graph.graph_attr.update(pad=0.15, bgcolor="white", outputorder="edgesfirst", pack=16, notranslate=True)
+def _lay_out(
+    nodes: tuple[Hashable, ...], links: list[Link], strongest: float, horizontal: bool | None
+) -> Any:
+    graph = graphviz().AGraph(directed=True, strict=False)
+    settings = layout_settings(nodes, links, horizontal)
+    graph.graph_attr.update(settings, pad=0.15, bgcolor="white", outputorder="edgesfirst")
     graph.node_attr.update(_TEXT, **_NODE, height=0.36, width=0.45, margin="0.1,0.04")
     graph.edge_attr.update(_TEXT, fontsize=11, arrowsize=0.8)
     # Names go into labels only, since 3 and "3" are different nodes with the same text.
@@ -131,12 +129,7 @@ def _lay_out(nodes: tuple[Hashable, ...], links: list[Link], strongest: float, h
             if len(links) <= _MAX_NUMBERED_LINKS:
                 style["label"] = f" {_number(link.strength)} "
         graph.add_edge(ids[link.tail], ids[link.head], **style)
-    if len(links) <= _MAX_LAYERED_LINKS:
-        graph.graph_attr.update(rankdir="LR" if horizontal else "TB", nodesep=0.22, ranksep=0.45)
-        graph.layout("dot")
-    else:
-        graph.graph_attr.update(overlap="prism", splines="line")
-        graph.layout("sfdp")
+    graph.layout("dot")
     return graph
 
 

@@ -1,0 +1,87 @@
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fastbn
+from fastbn import InputError, plot_benchmark, plot_probabilities, plot_trace
+
+matplotlib = pytest.importorskip("matplotlib")
+
+# Matplotlib fails on the first of these if it takes it for mathematics.
+NAMES = ["$\\nonsense{$", "_<b>", 3]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return fastbn.learn(fastbn.load_network("asia").sample(500, seed=0), "hill-climb")
+
+
+@pytest.fixture
+def runs():
+    cells = [
+        (network, rows, label, rows / 1000, seed + 100 / rows, None)
+        for network in ("asia", NAMES[0])
+        for rows in (100, 10)
+        for label in NAMES[:2]
+        for seed in (1, 3)
+    ]
+    failed = ("asia", 10, NAMES[0], 99, 99, "MemoryError")
+    return pd.DataFrame([*cells, failed], columns=["network", "rows", "label", "seconds", "hamming", "error"])
+
+
+def test_trace_displays_itself_and_touches_no_global_state(result, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    settings = matplotlib.rcParams.copy()
+    figure = plot_trace(result, tmp_path / "trace.pdf")
+    assert list(figure.axes[0].lines[0].get_ydata()) == list(result.trace["score"])
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert (tmp_path / "trace.pdf").read_bytes().startswith(b"%PDF")
+    assert dict.items(matplotlib.rcParams) == dict.items(settings)
+
+
+def test_trace_has_a_panel_for_each_figure(result):
+    steps = {"seconds": [0.5, 2], "beta": [1, 2], "entropy": [0.6, 0.1], "expected_score": [-9, -5]}
+    panels = plot_trace(replace(result, steps=steps), against="seconds").axes
+    assert [panel.get_ylabel() for panel in panels] == ["expected score", "entropy", "beta"]
+    assert panels[1].lines[0].get_xydata().tolist() == [[0.5, 0.6], [2, 0.1]]
+
+
+def test_probabilities_follow_the_order(result):
+    a, b, c = NAMES
+    matrix = pd.DataFrame([[0, 0.2, 0], [0, 0, 0], [0.9, 0.4, 0]], NAMES, NAMES)
+    annealed = replace(result, dag=fastbn.Dag(NAMES, [(c, a)]), order=(c, a, b), arc_probabilities=matrix)
+    figure = plot_probabilities(annealed)
+    panel = figure.axes[0]
+    np.testing.assert_array_equal(panel.images[0].get_array(), [[0, 0.9, 0.4], [0, 0, 0.2], [0, 0, 0]])
+    assert panel.lines[0].get_xydata().tolist() == [[1, 0]]
+    assert [label.get_text() for label in panel.get_yticklabels()] == [str(c), a, b]
+    assert figure._repr_png_()
+
+
+def test_benchmark_plots_the_means_of_the_runs_that_finished(runs, tmp_path):
+    figure = plot_benchmark(runs, tmp_path / "runs.svg")
+    error, time, other_error, _ = figure.axes
+    assert error.lines[0].get_xydata().tolist() == [[10, 12], [100, 3]]
+    assert time.lines[0].get_xydata().tolist() == [[10, 0.01], [100, 0.1]]
+    assert (error.get_title(), other_error.get_title()) == ("asia", NAMES[0])
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == NAMES[:2]
+
+
+def test_mistakes(result, runs, monkeypatch):
+    for call, words in [
+        (lambda: plot_trace(result.dag), "expected the Result"),
+        (lambda: plot_trace(replace(result, steps={})), "no steps"),
+        (lambda: plot_trace(result, "trace.jpg"), "extension"),
+        (lambda: plot_probabilities(result), "annealing does"),
+        (lambda: plot_benchmark(result), "expected the frame"),
+        (lambda: plot_benchmark(runs.tail(1)), "no run has finished"),
+        (lambda: plot_benchmark(runs, error="haming"), "did you mean 'hamming'"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            call()
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[plot\]"'):
+        plot_trace(result)
