@@ -46,6 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _run(sys.argv[1:] if argv is None else list(argv))
             sys.stdout.flush()
     except KeyboardInterrupt:
+        if argv is None:
+            # Objects that the compiler had half built would complain as they are freed.
+            sys.unraisablehook = lambda _: None
         say("interrupted")
         return _INTERRUPTED
     except BrokenPipeError:

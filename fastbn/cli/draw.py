@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from fastbn.cli.console import compiling_notice
 from fastbn.cli.outputs import check_output
 from fastbn.cli.small_files import read_arc_values
 from fastbn.cli.table_options import TableOptions
@@ -50,6 +51,7 @@ def draw(
         from fastbn.cli.inputs import read_data_for
         from fastbn.stats.scores import arc_losses
 
-        weights = arc_losses(loaded, read_data_for(loaded, table, data))
+        with compiling_notice(watch=True):
+            weights = arc_losses(loaded, read_data_for(loaded, table, data))
     shown = getattr(loaded, "pattern", None) or (as_dag(loaded).cpdag() if cpdag else loaded)
     drawing.draw(shown, output, truth=true_graph, strengths=weights, horizontal=horizontal)

@@ -50,7 +50,7 @@ def plot_trace(
     traced = [name for name in _TRACED if name in trace and trace[name].notna().any()]
     if not traced:
         raise InputError(f"this result of {method_name(result.method)} has no steps to plot")
-    figure = _figure(7, 1.6 + 1.6 * len(traced) if len(traced) < 3 else 1.6 * len(traced))
+    figure = _figure(7, 1.6 + 1.5 * len(traced))
     panels = figure.subplots(len(traced), sharex=True, squeeze=False)[:, 0]
     x = trace.index if against == "step" else trace["seconds"]
     for panel, name in zip(panels, traced, strict=True):
@@ -109,7 +109,7 @@ def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = Non
 def plot_benchmark(
     frame: pd.DataFrame, path: str | os.PathLike[str] | None = None, *, error: str = "hamming"
 ) -> Figure:
-    """Plot error and time against rows for each network: the mean over seeds, with one standard deviation.
+    """Plot error and time against rows for each network: the mean over seeds, with bars for their range.
 
     Args:
         frame: What `benchmark` returned. Runs that failed are left out.
@@ -127,7 +127,7 @@ def plot_benchmark(
     networks = runs.groupby("network", sort=False, observed=True)
     across = min(len(networks), _NETWORKS_ACROSS)
     bands = -(-len(networks) // across)
-    figure = _figure(2.5 + 3.6 * across, 6 * bands)
+    figure = _figure(1.5 + 4 * across, 6 * bands + 0.25 * runs["label"].nunique())
     grid = figure.add_gridspec(2 * bands, across)
     looks = dict(zip(runs["label"].unique(), zip(cycle(_COLOURS), cycle(_MARKERS)), strict=False))
     lines: dict[Any, Any] = {}
@@ -141,9 +141,9 @@ def plot_benchmark(
         if own[error].min() >= 0:
             upper.set_ylim(bottom=0)
     # Labels are filled in afterwards, since a legend drops those that start with an underscore.
-    legend = figure.legend(lines.values(), [""] * len(lines), loc="outside right upper", frameon=False)
+    legend = figure.legend(lines.values(), [""] * len(lines), loc="outside lower center", frameon=False)
     for text, label in zip(legend.get_texts(), lines, strict=True):
-        text.set(text=shortened(label, 40), parse_math=False)
+        text.set(text=shortened(label, 64), parse_math=False)
     return _saved(figure, path)
 
 
@@ -153,8 +153,9 @@ def _against_rows(panel: Any, runs: pd.DataFrame, measure: str, looks: dict[Any,
     for label, own in runs.groupby("label", sort=False, observed=True):
         by_rows = own[measure].astype(float).groupby(own["rows"])
         mean, (colour, marker) = by_rows.mean(), looks[label]
-        bars = panel.errorbar(mean.index, mean, by_rows.std(), color=colour, marker=marker, capsize=2, lw=1.3)
-        lines[label] = bars.lines[0]
+        # Hollow markers stay visible where methods agree.
+        (lines[label],) = panel.plot(mean.index, mean, color=colour, marker=marker, fillstyle="none")
+        panel.vlines(mean.index, by_rows.min(), by_rows.max(), color=colour, alpha=0.4)
     sizes = sorted(runs["rows"].unique())
     panel.set(xscale="log", xlabel="rows", ylabel=_MEASURES.get(measure, measure))
     panel.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=45 if len(sizes) > 4 else 0)
