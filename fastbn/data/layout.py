@@ -111,7 +111,10 @@ def point_out_odd_rows(table: Table, first_line: int) -> None:
     short = [column.codes for column in table.values() if 0 < len(column.values) <= rows // 4]
 
     def is_odd(row: int) -> bool:
-        return len(short) > 1 and all(np.count_nonzero(codes == codes[row]) == 1 for codes in short)
+        def alone(codes: np.ndarray) -> bool:
+            return bool(np.count_nonzero(codes == codes[row]) == 1)
+
+        return all(codes[row] < 0 or alone(codes) for codes in short) and sum(map(alone, short)) > 1
 
     if is_odd(0):
         warn(

@@ -22,6 +22,7 @@ _WEAK_GAP_WORDS = frozenset(["none", "-", "--", "\N{EN DASH}", "\N{EM DASH}"])
 _UNIT = r"(?:\s?[$€£¥%]\s?)?"
 _GROUPERS = "' \N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _MINUS = "\N{MINUS SIGN}"
+_NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # Full-width forms, as typed in East Asia
 
 
 def _number_pattern(decimal: str, groupers: str) -> re.Pattern[str]:
@@ -43,7 +44,7 @@ def number(value: Any, decimal: str = ".") -> float:
     if type(value) is float:
         return value
     if isinstance(value, str):
-        match = _NUMBER[decimal].fullmatch(value.strip())
+        match = _NUMBER[decimal].fullmatch((value if value.isascii() else value.translate(_NARROW)).strip())
         if not match:
             return nan
         bracket, sign, digits, minus = match.groups()

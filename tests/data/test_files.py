@@ -203,6 +203,9 @@ def test_extra_header_rows(read, cells):
         read("a,b\nkg,kind\n" + rows)
     with pytest.warns(DataWarning, match="last row.*totals"):
         read("a,b\n" + rows + "30,Total\n")
+    with pytest.warns(DataWarning) as caught:
+        read("a,b,c\n" + "1,x,\n2,y,z\n" * 10 + "30,Total,\n")
+    assert "last row" in str(caught[0].message)
     assert read("a,b\n" + rows * 20 + "A note\n", skip_rows=[401]).n_rows == 400
 
 

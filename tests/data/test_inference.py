@@ -77,6 +77,7 @@ def test_long_codes_are_not_similar(read):
         "{:e}".format,
         "{:,.2f}".format,
         "{} %".format,
+        lambda x: "".join(chr(0xFEE0 + ord(character)) for character in f"{x}"),
         lambda x: f"{x}".replace(".", ","),
         lambda x: f"{x:,.2f} €".translate(str.maketrans(".,", ",.")),
         lambda x: f"(${-x:,.2f})" if x < 0 else f"${x:,.2f}",
