@@ -1,0 +1,143 @@
+"""The bootstrap: learn again from resampled rows, and count how often each arc comes back."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Hashable
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from fastbn.data.dataset import Dataset, as_dataset
+from fastbn.errors import InputError, check_integer
+from fastbn.graph.constraints import Constraints
+from fastbn.graph.cpdag import Cpdag
+from fastbn.graph.dag import Arc, Dag
+from fastbn.search.learning import learn
+from fastbn.search.methods import AnyMethod, Method, as_method
+from fastbn.search.rules import numbered_rules
+from fastbn.search.run import Progress
+from fastbn.stats.workers import MAX_THREADS, available_threads
+from fastbn.study.consensus import Bootstrap, Limits, count_votes
+from fastbn.study.directions import constrained_class
+from fastbn.study.dispatch import Lost, check_executor, run_all
+from fastbn.study.rows import distinct_rows, renumbered, resampled
+from fastbn.study.warming import warm_up
+
+MAX_REPLICATES = 1_000_000
+
+
+def bootstrap(
+    data: Any,
+    method: AnyMethod | str | None = None,
+    replicates: int = 200,
+    executor: Executor | None = None,
+    *,
+    constraints: Constraints | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Bootstrap:
+    """Learn a graph from each of many resamples of the rows, and give each arc's strength and direction.
+
+    The answer does not depend on the order of rows or columns, on the executor or on the threads.
+
+    Args:
+        data: A Dataset, a frame, an array or a path.
+        method: Any method that `learn` takes. The user's own gets each resample as weighted rows.
+        replicates: How many resamples.
+        executor: Where to run, such as Dask's `client.get_executor()`. By default, on local threads.
+        constraints: What every replicate, and the consensus, must honour.
+        seed: Decides the resamples and the searches.
+        threads: How many local threads. By default one a core.
+        progress: Called after each replicate.
+    """
+    started = perf_counter()
+    method = as_method(method)
+    check_integer("replicates", replicates, 1, MAX_REPLICATES)
+    check_integer("seed", seed, 0)
+    check_executor(executor)
+    if threads is not None:
+        check_integer("threads", threads, 1)
+        if executor is not None:
+            raise InputError("give either threads or an executor, which has its own workers")
+    constraints = Constraints() if constraints is None else constraints
+    if not isinstance(constraints, Constraints):
+        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    data = distinct_rows(as_dataset(data))
+    rules = numbered_rules(constraints, data)
+
+    def optional(parent: Hashable, child: Hashable) -> bool:
+        return bool(rules.optional[data.index(child), data.index(parent)])
+
+    arcs: Counter[Arc] = Counter()
+    edges: Counter[Arc] = Counter()
+    job = _Replicate(data, method, constraints, int(seed))
+    with closing(_graphs(job, replicates, executor, threads or available_threads())) as graphs:
+        for done, graph in enumerate(graphs, 1):
+            cpdag = graph if isinstance(graph, Cpdag) else constrained_class(graph, optional)
+            arcs.update(cpdag.arcs)
+            edges.update(cpdag.edges)
+            if progress is not None:
+                stage = f"{done:,} of {replicates:,} replicates"
+                progress(Progress(stage, done / replicates, perf_counter() - started))
+
+    votes = count_votes(arcs, edges)
+    limits = Limits(
+        required=[
+            (data.names[p], data.names[c]) for c, parents in enumerate(rules.required) for p in parents
+        ],
+        optional={arc for v in votes for arc in (v[:2], v[1::-1]) if optional(*arc)},
+        max_parents=rules.max_parents,
+    )
+    return Bootstrap(data.columns, votes, int(replicates), limits)
+
+
+@dataclass
+class _Replicate:
+    """Given a replicate's number, learns its graph."""
+
+    distinct: Dataset
+    method: AnyMethod
+    constraints: Constraints
+    seed: int
+    abandoned: bool = False
+
+    def __call__(self, number: int) -> Dag | Cpdag:
+        rng = np.random.default_rng([self.seed, number])
+        data, seed = resampled(self.distinct, rng), int(rng.integers(2**31))
+        # Ties broken alike would lead every replicate into one local optimum, and make its errors look sure.
+        if isinstance(self.method, Method):
+            data = renumbered(data, rng)
+        result = learn(
+            data, self.method, constraints=self.constraints, seed=seed, threads=1, progress=self._check_wanted
+        )
+        return result.dag if result.pattern is None else result.pattern
+
+    def _check_wanted(self, _: Progress) -> None:
+        # Ctrl-C reaches the main thread alone, which passes it on to the others this way.
+        if self.abandoned:
+            raise CancelledError
+
+
+def _graphs(
+    job: _Replicate, replicates: int, executor: Executor | None, threads: int
+) -> Generator[Dag | Cpdag]:
+    """Each replicate's graph, as it is found."""
+    if executor is None and threads == 1:
+        yield from map(job, range(replicates))
+        return
+    with ExitStack() as stack:
+        if executor is None:
+            executor = ThreadPoolExecutor(min(threads, MAX_THREADS))
+            stack.callback(executor.shutdown, wait=False)
+        else:
+            # Workers that compiled at once would race on the cache.
+            warm_up(job.method, ordered=job.constraints.order is not None)
+        stack.callback(setattr, job, "abandoned", True)
+        for number, graph in stack.enter_context(closing(run_all(job, range(replicates), executor))):
+            if isinstance(graph, Lost):
+                raise InputError(f"replicate {number + 1} killed its worker twice ({graph.reason})")
+            yield graph

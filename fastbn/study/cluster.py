@@ -1,0 +1,40 @@
+"""A running Dask scheduler, as an Executor."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from fastbn.errors import InputError, import_extra
+
+CONNECT_SECONDS = 3
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    """Connect to the scheduler at `address`, such as tcp://host:8786, for the length of the block."""
+    distributed = import_extra("distributed", "cluster")
+    # Given no address, Dask would start a cluster of its own.
+    if not address.strip():
+        raise InputError("the scheduler's address is empty; write it as tcp://host:port")
+    # Dask logs, with tracebacks, the failures that it also raises.
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        try:
+            client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"no Dask scheduler answers at {address}; start one with `dask scheduler` "
+                "and give its address as tcp://host:port"
+            ) from error
+        try:
+            if not client.nthreads():
+                warnings.warn(f"the scheduler at {address} has no workers yet; waiting", stacklevel=1)
+            yield client.get_executor(pure=False)
+        finally:
+            client.close()
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,177 @@
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import fastbn
+from fastbn import InputError
+
+ASIA = fastbn.load_network("asia")
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "results.jsonl"
+
+
+def graphs(path):
+    """Each line's run and arcs, sorted, so that a repeated run shows."""
+    records = map(json.loads, path.read_text("utf-8-sig").splitlines())
+    return sorted((r["network"], r["rows"], r["seed"], r["label"], r["arcs"]) for r in records)
+
+
+def test_each_run_is_on_disk_as_soon_as_it_is_reported(grid, run, output):
+    lines = []
+    run(grid, output, progress=lambda _: lines.append(output.read_text().count("\n")))
+    assert lines == list(range(9))
+
+
+def test_a_finished_file_is_read_back_and_left_alone(grid, run, output):
+    first, content = run(grid, output), output.read_bytes()
+    pd.testing.assert_frame_equal(fastbn.benchmark(grid, output), first)
+    assert output.read_bytes() == content
+
+
+def test_version_1_of_the_format_is_read_and_written(run, output):
+    sample = Path(__file__).with_name("samples") / "results-v1.jsonl"
+    shutil.copy(sample, output)
+    grid = {
+        "networks": ["asia"],
+        "rows": [200],
+        "seeds": [1, 2],
+        "methods": ["hill-climb"],
+    }
+    frame = run(grid, output)
+    old, new = map(json.loads, output.read_text().splitlines())
+    assert old == json.loads(sample.read_text())
+    assert frame["seconds"][0] == old["seconds"]
+    assert {key: type(value) for key, value in new.items()} == {
+        key: type(value) for key, value in old.items()
+    }
+
+
+@pytest.mark.parametrize("whole_lines", [0, 3])
+@pytest.mark.parametrize("kept", [1, 20, 300, -2, -1])
+def test_a_torn_last_line(grid, run, output, whole_lines, kept):
+    grid["rows"] = [100]
+    run(grid, output)
+    expected, lines = graphs(output), output.read_bytes().splitlines(keepends=True)
+    output.write_bytes(b"".join(lines[:whole_lines]) + lines[whole_lines][:kept])
+    run(grid, output)
+    assert graphs(output) == expected
+    # A line that lacks only its end is a whole run.
+    assert output.read_bytes().startswith(b"".join(lines[: whole_lines + (kept == -1)]))
+
+
+def test_zeros_left_by_a_power_cut(grid, run, output):
+    run(grid, output)
+    expected, lines = graphs(output), output.read_bytes().splitlines(keepends=True)
+    output.write_bytes(b"".join(lines[:5]) + bytes(500))
+    run(grid, output)
+    assert graphs(output) == expected
+
+
+def test_a_file_that_an_editor_saved_with_a_line_deleted(grid, run, output):
+    before = run(grid, output)
+    lines = output.read_text().splitlines()
+    output.write_text("\n\n".join(lines[1:]), "utf-8-sig", newline="\r\n")
+    after = run(grid, output)
+    assert after["arcs"].tolist() == before["arcs"].tolist()
+    assert (after["seconds"] != before["seconds"]).sum() == 1
+
+
+def test_a_larger_grid_runs_only_what_is_new_and_failures_are_not_repeated(grid, run, output):
+    calls = []
+
+    def fails(data, constraints, seed):
+        calls.append((data.n_rows, seed))
+        raise ValueError
+
+    run(grid | {"rows": [100], "seeds": [1], "methods": [fails]}, output)
+    frame = run(grid | {"methods": [*grid["methods"], fails]}, output)
+    assert sorted(calls) == [(100, 1), (100, 2), (300, 1), (300, 2)]
+    assert len(frame) == len(graphs(output)) == 12
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            {"methods": [{"name": "hill-climb", "label": "x", "restarts": 1}]},
+            "restarts = 0, but the grid has 1",
+        ),
+        ({"methods": [{"name": "hill-climb", "label": "x", "order": "true"}]}, "order = None"),
+        ({"methods": [{"name": "hill-climb", "label": "x", "allowed": []}]}, "allowed = None"),
+        ({"methods": [{"name": "hill-climb", "label": "x", "time_limit": 9}]}, "time_limit = None"),
+        ({"methods": [{"name": "tabu", "label": "x"}]}, "method = 'hill-climb'"),
+        ({"methods": ["tabu"]}, "another grid, with label = 'x'"),
+        ({"seeds": [2]}, "another grid, with seed = 1"),
+        ({"networks": ["alarm"], "evaluation": None}, "another grid, with network = 'asia'"),
+        ({"evaluation": 100}, "evaluation"),
+        ({"evaluation": ASIA.sample(50, seed=2)}, "evaluation"),
+        ({"held_out_rows": 50}, "held_out_rows"),
+    ],
+)
+def test_a_file_from_other_settings_is_refused_untouched(grid, run, output, change, message):
+    grid |= {"rows": [100], "seeds": [1], "methods": [{"name": "hill-climb", "label": "x"}]}
+    grid["evaluation"] = ASIA.sample(50, seed=1)
+    run(grid, output)
+    output.write_bytes(content := output.read_bytes() + b'{"format": "fast')
+    with pytest.raises(InputError, match=f"results.jsonl, line 1: .*{message}"):
+        run(grid | change, output)
+    assert output.read_bytes() == content
+
+
+def test_a_changed_network_file_is_refused(grid, run, output, tmp_path):
+    grid |= {"networks": [tmp_path / "net.bif"], "rows": [100]}
+    ASIA.save(tmp_path / "net.bif")
+    run(grid, output)
+    fastbn.Network(ASIA.dag, ASIA.schema, {**ASIA.tables, "smoke": [0.4, 0.6]}).save(tmp_path / "net.bif")
+    with pytest.raises(InputError, match=r"net\.bif' has changed"):
+        run(grid, output)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"a,b\n1,2\n", b"notes", b'{"a": 1}\n', b'{"a": ', b"{\n}", b"[1]\n", b"\xff\xfe\x00\x01", bytes(9)],
+)
+def test_any_other_file_is_refused_untouched(grid, run, output, content):
+    output.write_bytes(content)
+    with pytest.raises(InputError, match="not a file of benchmark results"):
+        run(grid, output)
+    assert output.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda line: line[:50] + "\n" + line, "line 2 is not a run"),
+        (lambda line: "my note", "line 2 is not a run"),
+        (lambda line: line + line, "line 3: it repeats"),
+        (lambda line: line.replace('"format_version": 1', '"format_version": 2'), "version 2"),
+        (lambda line: line.replace('"bic": -', '"BIC": -'), "lacks 'bic'"),
+    ],
+)
+def test_damage_that_no_kill_leaves_is_refused_untouched(grid, run, output, damage, message):
+    run(grid, output)
+    first, second, *_ = output.read_text().splitlines(keepends=True)
+    output.write_text(content := first + damage(second))
+    with pytest.raises(InputError, match=message):
+        run(grid, output)
+    assert output.read_text() == content
+
+
+def test_a_second_writer_is_refused(grid, run, output):
+    def write_too(progress):
+        with pytest.raises(InputError, match="another benchmark is writing"):
+            run(grid, output)
+
+    assert len(run(grid, output, progress=write_too)) == len(graphs(output)) == 8
+
+
+@pytest.mark.parametrize("name", [".", "absent/results.jsonl"])
+def test_an_output_that_cannot_be_written(grid, run, tmp_path, name):
+    with pytest.raises(InputError, match="cannot"):
+        run(grid, tmp_path / name)
