@@ -51,6 +51,10 @@ class Workers:
         if self.deadline < math.inf and running_time() > self.deadline:
             raise TimeUp
 
+    def halved(self) -> "Workers":
+        """Workers with half of the time that is left."""
+        return Workers(self.threads, (running_time() + self.deadline) / 2)
+
     def pace(self, kind: Hashable) -> float:
         """The seconds that an item of this kind took lately; 0 before the first."""
         return self._pace.get(kind, 0.0)
