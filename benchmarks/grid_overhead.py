@@ -35,8 +35,11 @@ def run_grid(grid: dict[str, Any], output: str, workers: int) -> dict[str, Any]:
     import fastbn
 
     megabytes: list[float] = []
+    began: list[float] = []
 
     def watch(progress: Any) -> None:
+        if not began:
+            began.append(perf_counter())
         if progress.fraction >= (len(megabytes) + 1) / 10:
             processes = [psutil.Process(), *psutil.Process().children()]
             megabytes.append(sum(process.memory_info().rss for process in processes) / 1e6)
@@ -45,7 +48,9 @@ def run_grid(grid: dict[str, Any], output: str, workers: int) -> dict[str, Any]:
     runs = fastbn.benchmark(grid, output, progress=watch, **where)
     if runs["error"].notna().any():
         sys.exit(f"a run failed: {runs['error'].dropna().iloc[0]}")
-    return {"runs": len(runs), "megabytes": megabytes} | {part: runs[part].sum() for part in PARTS}
+    return {"runs": len(runs), "megabytes": megabytes, "running": perf_counter() - began[0]} | {
+        part: runs[part].sum() for part in PARTS
+    }
 
 
 def timed(grids: list[dict[str, Any]], workers: int) -> tuple[float, dict[str, Any]]:
@@ -91,6 +96,7 @@ def main() -> None:
     print(f"{report['runs']:,} runs on {WORKERS} workers: {together:.1f} s")
     print("sampling {:.1%}, learning {:.1%}, measuring {:.1%}".format(*shares.values()))
     print(f"everything else: {1 - sum(shares.values()):.1%} (target: under 10%)")
+    print(f"  of which starting and ending the processes: {1 - report['running'] / together:.1%}")
     print(f"{WORKERS} independent processes, half the grid each: {apart:.1f} s")
     print(f"the workers' speed beside theirs: {apart / together:.0%} (target: at least 85%)")
     print("MB in all processes, at each tenth of the grid:", *(f"{size:.0f}" for size in report["megabytes"]))

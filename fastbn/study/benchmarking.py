@@ -24,6 +24,7 @@ from fastbn.study.results_file import Record, appending
 from fastbn.study.workers import LocalWorkers
 
 MAX_WORKERS = 1024
+_REPEATED = ("settings", "libraries", "machine")
 _SAMPLE = attrgetter("network", "seed")
 
 
@@ -118,20 +119,21 @@ class _Ledger:
         if self.records[run] is not None:
             raise InputError("it repeats an earlier line's run")
         self.grid.check_heading(run, record)
-        self.add(run, record)
+        try:
+            self.add(run, record)
+        except TypeError:
+            raise InputError("its arcs or its order are damaged") from None
 
     def add(self, run: Run, record: Record) -> None:
         # Runs repeat each other's arcs, names and settings, which held apart would be most of the memory.
-        self.records[run] = tuple(self._share(record[key]) for key in self._columns)
+        share = self._shared.setdefault
+        kept = record | {key: share(repr(record[key]), record[key]) for key in _REPEATED}
+        if record["arcs"] is not None:
+            kept["arcs"] = tuple([share(arc, arc) for arc in map(tuple, record["arcs"])])
+        if record["order"] is not None:
+            kept["order"] = tuple([share((name,), name) for name in record["order"]])
+        self.records[run] = tuple([kept[key] for key in self._columns])
         self.done += 1
-
-    def _share(self, value: Any) -> Any:
-        if isinstance(value, list):
-            value = tuple(map(self._share, value))
-            return self._shared.setdefault(value, value)
-        if isinstance(value, dict):
-            return self._shared.setdefault((dict, repr(value)), value)
-        return self._shared.setdefault(value, value) if isinstance(value, str) else value
 
     def frame(self) -> pd.DataFrame:
         frame = pd.DataFrame(list(self.records.values()), columns=self._columns)

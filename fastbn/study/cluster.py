@@ -1,4 +1,4 @@
-"""A running Dask scheduler, as an Executor."""
+"""A running Dask scheduler, as an Executor for the commands."""
 
 import logging
 import warnings
@@ -19,9 +19,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     if not address.strip():
         raise InputError("the scheduler's address is empty; write it as tcp://host:port")
     # Dask logs, with tracebacks, the failures that it also raises.
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    logging.disable(logging.CRITICAL)
     try:
         try:
             client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
@@ -37,4 +35,4 @@ def dask_executor(address: str) -> Iterator[Executor]:
         finally:
             client.close()
     finally:
-        logger.setLevel(level)
+        logging.disable(logging.NOTSET)

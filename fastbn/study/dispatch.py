@@ -11,7 +11,7 @@ import platform
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterable
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -122,7 +122,9 @@ def run_all(
 
 
 def _stopped(error: Exception) -> InputError:
-    return InputError(f"the workers cannot go on: {describe_error(error)}")
+    cancelled = "a task was cancelled, as happens when the scheduler is lost"
+    reason = cancelled if isinstance(error, CancelledError) else describe_error(error)
+    return InputError(f"the workers cannot go on: {reason}")
 
 
 def _run_one(key: str, payload: bytes | None, item: Any) -> _Reply:

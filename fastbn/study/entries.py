@@ -40,9 +40,11 @@ class Entry:
     def settings(self) -> dict[str, Any]:
         """What must be equal for two runs of this label to belong together."""
         built_in = isinstance(self.method, Method)
-        own = plain(vars(self.method)) if built_in else {"function": plain(self.method)}
+        own = _plain(vars(self.method)) if built_in else {"function": _plain(self.method)}
         given = {name: getattr(self.constraints, name) for name in _CONSTRAINTS}
-        given = {name: plain(value) for name, value in given.items() if value != getattr(Constraints(), name)}
+        given = {
+            name: _plain(value) for name, value in given.items() if value != getattr(Constraints(), name)
+        }
         order = {"order": "true"} if self.true_order else {}
         return own | given | order | {"time_limit": self.time_limit, "threads": self.threads}
 
@@ -88,7 +90,7 @@ def parse_entry(item: Any) -> Entry:
         check_number("time_limit", time_limit, 0)
     check_integer("threads", threads, 1)
     label = checked_label(keys["label"]) if "label" in keys else _default_label(method, keys)
-    return Entry(label, method, Constraints(**constraints), true_order, plain(time_limit), int(threads))
+    return Entry(label, method, Constraints(**constraints), true_order, _plain(time_limit), int(threads))
 
 
 def _method(keys: dict[str, Any]) -> AnyMethod:
@@ -121,23 +123,23 @@ def _default_label(method: AnyMethod, keys: dict[str, Any]) -> str:
         key
         if isinstance(value, list | dict)
         else f"{key}={str(value).lower() if isinstance(value, bool) else value}"
-        for key, value in sorted(plain(given).items())
+        for key, value in sorted(_plain(given).items())
     ]
     return f"{method_name(method)} ({', '.join(words)})" if words else method_name(method)
 
 
-def plain(value: Any) -> Any:
-    """A setting or a name in JSON's types, the same in every process."""
+def _plain(value: Any) -> Any:
+    """A setting in JSON's types, the same in every process."""
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [_plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, partial):
-        return plain({"function": value.func, "arguments": value.args, "keywords": value.keywords})
+        return _plain({"function": value.func, "arguments": value.args, "keywords": value.keywords})
     if callable(value) and (hasattr(value, "__qualname__") or not is_dataclass(value)):
         return method_name(value)
     return re.sub(r" at 0x[0-9a-fA-F]+", "", str(value))

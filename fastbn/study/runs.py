@@ -23,7 +23,6 @@ from fastbn.search.learning import learn
 from fastbn.stats.scores import kullback, score
 from fastbn.stats.separators import discrepancy
 from fastbn.study.dispatch import describe_error
-from fastbn.study.entries import plain
 from fastbn.study.grid import Grid, Run
 from fastbn.study.networks import Truth
 from fastbn.study.results_file import Record
@@ -102,6 +101,7 @@ def _findings(grid: Grid, run: Run) -> Record:
     arcs = sorted(renamed(result.dag.arcs, true_name), key=lambda arc: (place[arc[1]], place[arc[0]]))
     dag = Dag(place, arcs)
     order = given_order or (result.order and [true_name[name] for name in result.order])
+    written = {node: node if type(node) in (str, int) else str(node) for node in place}
     errors = compare(result, sample.truth)
     scored = data if evaluation is None else evaluation.reweighted(evaluation.weights)
     return _figures(dag, order, data, scored, held_out) | {
@@ -111,8 +111,8 @@ def _findings(grid: Grid, run: Run) -> Record:
         "cpdag_shd": errors.cpdag_shd,
         "n_arcs": len(arcs),
         "stopped": result.stopped,
-        "arcs": plain(arcs),
-        "order": plain(order),
+        "arcs": [[written[parent], written[child]] for parent, child in arcs],
+        "order": [written[node] for node in order] if order else None,
         "sampling_seconds": sampled - started,
         "measuring_seconds": perf_counter() - learned,
     }

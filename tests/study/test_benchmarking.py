@@ -118,6 +118,14 @@ def test_settings_name_nodes_by_their_true_names(grid, run):
     assert frame["order"][3] == tuple(order)
 
 
+def test_names_that_json_lacks_are_recorded_as_text(grid, run, tmp_path):
+    tables = {1: [0.5, 0.5], ("x", 2): [[1, 0], [0, 1]]}
+    network = fastbn.Network(Dag(tables, [(1, ("x", 2))]), dict.fromkeys(tables, "ab"), tables)
+    grid |= {"networks": [network], "rows": [100], "seeds": [1], "methods": grid["methods"][1:]}
+    for _ in ("run", "read back"):
+        assert run(grid, tmp_path / "out.jsonl")["arcs"].tolist() == [((1, "('x', 2)"),)]
+
+
 def test_failures_are_recorded_and_the_rest_go_on(grid, run):
     methods = [
         {"name": lambda *_: 1 / 0, "label": "raises"},

@@ -91,3 +91,14 @@ def test_a_broken_executor_is_one_line():
 
     with pytest.raises(InputError, match=r"^the workers cannot go on: BrokenExecutor: gone away$"):
         list(run_all(abs, [1], Broken()))
+
+
+def test_an_executor_that_cancels_its_tasks_is_one_line():
+    class Cancelling(Executor):
+        def submit(self, *_):
+            future = Future()
+            future.cancel()
+            return future
+
+    with pytest.raises(InputError, match="scheduler is lost"):
+        list(run_all(abs, [1], Cancelling()))

@@ -149,6 +149,7 @@ def test_any_other_file_is_refused_untouched(grid, run, output, content):
     [
         (lambda line: line[:50] + "\n" + line, "line 2 is not a run"),
         (lambda line: "my note", "line 2 is not a run"),
+        (lambda line: line.replace('"arcs": [', '"arcs": [1, '), "damaged"),
         (lambda line: line + line, "line 3: it repeats"),
         (lambda line: line.replace('"format_version": 1', '"format_version": 2'), "version 2"),
         (lambda line: line.replace('"bic": -', '"BIC": -'), "lacks 'bic'"),
