@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -107,6 +107,13 @@ class Dataset:
         except (KeyError, TypeError):
             return self._positions[self.schema.find(name)]
 
+    def indices(self, names: Sequence[Hashable]) -> np.ndarray:
+        """`index` of many columns at once."""
+        try:
+            return np.fromiter(map(self._positions.__getitem__, names), np.int64, len(names))
+        except (KeyError, TypeError):
+            return np.fromiter(map(self.index, names), np.int64, len(names))
+
     def counts(self, columns: Iterable[Hashable]) -> np.ndarray:
         """The joint counts of some columns: an axis a column, in the order of `schema.states`."""
         columns = as_list(columns)
@@ -120,7 +127,7 @@ class Dataset:
                 f"the table of {listing(columns)} would have {size} cells on {len(indices)} axes, over the "
                 f"limit of {MAX_TABLE_CELLS:,} on {_MAX_AXES}; count fewer columns"
             )
-        return self.engine.counts(indices) if indices else np.array(self.n_rows, np.int64)
+        return self.engine.counts(indices)
 
     def clear_cache(self) -> None:
         """Forget the statistics that earlier calls computed."""

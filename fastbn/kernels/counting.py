@@ -7,7 +7,7 @@ the context across the batch. Tables with more cells than rows are never built: 
 import numpy as np
 
 from fastbn.kernels.bits import FIELD_BITS, FIELD_MASK, HAS_VECTOR_POPCOUNT, intersect, shared_bits
-from fastbn.kernels.jit import kernel, subroutine
+from fastbn.kernels.jit import inlined, kernel, subroutine
 from fastbn.kernels.layout import (
     BATCH,
     BLOCK_WORDS,
@@ -33,6 +33,12 @@ from fastbn.kernels.layout import (
 
 # About how many passes over a bitmap take as long as one scan of a column.
 BITMAP_PASSES = 1200 if HAS_VECTOR_POPCOUNT else 400
+
+
+@inlined
+def fits_dense(table: Table, scratch: Scratch, cells: float) -> bool:
+    """Whether a table of this many cells fits the scratch, and is quicker to fill than the rows are to sort."""
+    return cells <= min(len(scratch.counts), 16 * table.codes.shape[1] + 256)
 
 
 @subroutine

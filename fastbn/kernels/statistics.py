@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.cache import ABSENT, recall, remember
-from fastbn.kernels.counting import count_batch, first_difference, sort_rows
+from fastbn.kernels.counting import count_batch, first_difference, fits_dense, sort_rows
 from fastbn.kernels.jit import inlined, kernel, subroutine
 from fastbn.kernels.layout import (
     BATCH,
@@ -141,7 +141,6 @@ def family_terms(
     )
     # Beyond 2^53 the product of the states, and with it BDeu's prior, depends on the order of the parents.
     cached = not cheap and strata * child_states < 2.0**37
-    most_cells = min(len(scratch.counts), 16 * table.codes.shape[1] + 256)
 
     place = 0
     while place < len(additions):
@@ -159,13 +158,13 @@ def family_terms(
                 else:
                     needed = strata * child_states * variables[addition, STATES]
                     if size > 0 and (
-                        needed > most_cells
+                        not fits_dense(table, scratch, needed)
                         or cells + needed > len(scratch.counts)
                         or (variables[addition, FIRST_WORD] < 0)
                         != (variables[lists[BATCH, 0], FIRST_WORD] < 0)
                     ):
                         break
-                    dense = needed <= most_cells
+                    dense = fits_dense(table, scratch, needed)
                     cells += np.int64(needed) if dense else 0
                     lists[BATCH, size], lists[PLACE, size] = addition, place
                     size += 1

@@ -24,6 +24,8 @@ def hill_climb(run: Run, method: HillClimb) -> Found:
     random, steps, names = np.random.default_rng(run.seed), 0, run.data.names
     with run.until_time_limit():
         for attempt in range(method.restarts + 1):
+            fraction = attempt / (method.restarts + 1) if method.restarts else None
+            run.report("climbing", fraction)
             if attempt:
                 climber.become(best)
                 _disturb(climber, method.perturbation, random)
@@ -42,7 +44,7 @@ def hill_climb(run: Run, method: HillClimb) -> Found:
                 run.record(
                     action=ACTIONS[move.kind], parent=names[move.parent], child=names[move.child], score=score
                 )
-                run.report("climbing", attempt / (method.restarts + 1) if method.restarts else None)
+                run.report("climbing", fraction)
     return Found(best)
 
 

@@ -3,11 +3,12 @@
 Each class lists its settings under "Attributes", which is also the command line's help.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from fastbn.errors import InputError, check_choice, check_integer, check_number, unknown
+from fastbn.stats.pair_weights import weighted_pairs
 from fastbn.stats.score_names import Score, check_score
 
 # Candidate parents are the bits of one signed 64-bit word.
@@ -95,18 +96,6 @@ class Benedict(Method):
                 if self.stop != "thresholds":
                     raise InputError(f'{setting} has no effect unless stop is "thresholds"')
         object.__setattr__(self, "pair_weights", weighted_pairs(self.pair_weights))
-
-
-def weighted_pairs(weights: Any) -> tuple[tuple[Hashable, Hashable, float], ...]:
-    """Pair weights as (a, b, weight) triples, from those or from a mapping of pairs to weights."""
-    try:
-        items = [(*pair, w) for pair, w in weights.items()] if isinstance(weights, Mapping) else weights or ()
-        triples = tuple((a, b, weight) for a, b, weight in items)
-    except (TypeError, ValueError):
-        raise InputError("pair_weights must be {(a, b): weight} or a list of (a, b, weight)") from None
-    for a, b, weight in triples:
-        check_number(f"the weight of the pair {a!r}, {b!r}", weight, 0, closed=True)
-    return triples
 
 
 @dataclass(frozen=True)

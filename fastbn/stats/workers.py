@@ -64,12 +64,21 @@ class Workers:
 
         Slices are sized by how long items of this `kind` took before.
         """
+        if 0 < count * self.pace(kind) < SHARE_SECONDS:
+            self.check_time()
+            began = running_time()
+            job(slice(0, count))
+            self._pace[kind] = max((running_time() - began) / count, 1e-9)
+        else:
+            self._run_in_slices(kind, count, job)
+
+    def _run_in_slices(self, kind: Hashable, count: int, job: Callable[[slice], object]) -> None:
         lock = threading.Lock()
         helpers: list[Future[None]] = []
-        taken = 0
+        taken, spent = 0, 0.0
 
         def work(leading: bool) -> None:
-            nonlocal taken
+            nonlocal taken, spent
             try:
                 while taken < count:
                     self.check_time()
@@ -86,7 +95,9 @@ class Workers:
                     if start < stop:
                         began = running_time()
                         job(slice(start, stop))
-                        self._pace[kind] = max((running_time() - began) / (stop - start), pace / 4, 1e-9)
+                        seconds = running_time() - began
+                        spent += seconds
+                        self._pace[kind] = max(seconds / (stop - start), pace / 4, 1e-9)
             finally:
                 with lock:
                     taken = count
@@ -96,5 +107,8 @@ class Workers:
         finally:
             # A helper that a busy pool has not started is not waited for.
             errors = [helper.exception() for helper in helpers if not helper.cancel()]
+            del work  # it refers to itself, and would keep the job's arrays until the next collection
         for error in filter(None, errors):
             raise error
+        if count:
+            self._pace[kind] = max(spent / count, 1e-9)

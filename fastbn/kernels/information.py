@@ -1,0 +1,99 @@
+"""Conditional mutual information, and the degrees of freedom of its G-squared test."""
+
+import numpy as np
+
+from fastbn.kernels.counting import count_batch, first_difference, fits_dense, sort_rows
+from fastbn.kernels.jit import inlined, kernel
+from fastbn.kernels.layout import ADDITIONS, BATCH, CONTEXT, NOBODY, STATES, Scratch, Table
+from fastbn.kernels.statistics import Statistic, family_terms
+
+
+@inlined
+def _length(sets: np.ndarray, row: int) -> int:
+    size = 0
+    while size < sets.shape[1] and sets[row, size] != NOBODY:
+        size += 1
+    return size
+
+
+@kernel
+def dependences(
+    table: Table,
+    scratch: Scratch,
+    statistic: Statistic,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    given: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """N I(x; y | given) for each row, in the statistic's fixed point.
+
+    It is what y adds to the likelihood of x given the rest, so rows in a run with the same x and
+    conditions are counted together.
+    """
+    additions, first = scratch.sets[ADDITIONS], 0
+    while first < len(xs):
+        size, end, same = _length(given, first), first, True
+        while same:
+            additions[end - first] = ys[end]
+            end += 1
+            same = end < len(xs) and end - first < len(additions) - 1 and xs[end] == xs[first]
+            for place in range(min(size + 1, given.shape[1]) if same else 0):
+                same &= given[end, place] == given[first, place]
+        run = end - first
+        additions[run] = len(table.variables) - 1
+        conditions = given[first, :size]
+        family_terms(
+            table, scratch, statistic, np.int64(xs[first]), conditions, additions[: run + 1], scratch.terms
+        )
+        for row in range(run):
+            values[first + row] = max(scratch.terms[row] - scratch.terms[run], 0)
+        first = end
+
+
+@kernel
+def adjusted_degrees(
+    table: Table, scratch: Scratch, xs: np.ndarray, ys: np.ndarray, given: np.ndarray, degrees: np.ndarray
+) -> None:
+    """Sum (states of x seen - 1)(states of y seen - 1) over the strata that occur, for each row."""
+    context, counts = scratch.sets[CONTEXT], scratch.counts
+    for test in range(len(xs)):
+        x, y, size = xs[test], ys[test], _length(given, test)
+        x_states, y_states, strata = table.variables[x, STATES], table.variables[y, STATES], 1.0
+        for place in range(size):
+            context[place] = given[test, place]
+            strata *= table.variables[context[place], STATES]
+        total = 0
+        if fits_dense(table, scratch, strata * x_states * y_states):
+            context[size], scratch.lists[BATCH, 0] = x, y
+            count_batch(table, scratch, context[: size + 1], 1)
+            for stratum in range(np.int64(strata)):
+                first, x_seen, y_seen = stratum * x_states * y_states, 0, 0
+                # Each row of the stratum is folded into the first, which ends as the margin of y.
+                for x_state in range(x_states):
+                    rows = 0
+                    for y_state in range(y_states):
+                        rows += counts[first + x_state * y_states + y_state]
+                        counts[first + y_state] |= counts[first + x_state * y_states + y_state]
+                    x_seen += rows > 0
+                for y_state in range(y_states):
+                    y_seen += counts[first + y_state] > 0
+                total += max(x_seen - 1, 0) * (y_seen - 1)
+        else:
+            order = scratch.rows[sort_rows(table, scratch, context[:size])]
+            # For each state of x and then of y, the last stratum that had it.
+            for state in range(x_states + y_states):
+                counts[state] = -1
+            stratum = x_seen = y_seen = 0
+            for at in range(len(order)):
+                x_state, y_state = table.codes[x, order[at]], x_states + table.codes[y, order[at]]
+                x_seen += counts[x_state] != stratum
+                y_seen += counts[y_state] != stratum
+                counts[x_state] = counts[y_state] = stratum
+                if (
+                    at + 1 == len(order)
+                    or first_difference(table, context[:size], order[at], order[at + 1]) < size
+                ):
+                    total += (x_seen - 1) * (y_seen - 1)
+                    stratum, x_seen, y_seen = stratum + 1, 0, 0
+        degrees[test] = total

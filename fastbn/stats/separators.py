@@ -1,0 +1,110 @@
+"""Minimum d-separating sets, and BENEDICT's discrepancy between a graph and data."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from fastbn.data.dataset import Dataset, as_dataset
+from fastbn.errors import InputError, check_choice
+from fastbn.graph.dag import as_dag
+from fastbn.kernels.layout import NOBODY, VARIABLE
+from fastbn.stats.columns import numbered_families, numbered_order
+from fastbn.stats.linked_graph import LinkedGraph
+from fastbn.stats.pair_weights import weighted_pairs
+from fastbn.stats.tester import Tester
+from fastbn.stats.workers import Workers
+
+PAIRS_AT_ONCE = 1 << 18
+
+
+def minimum_separator(graph: Any, x: Hashable, y: Hashable) -> frozenset[Hashable]:
+    """A smallest set that d-separates two nodes; of several, the one nearest `y`."""
+    dag = as_dag(graph)
+    if x == y or x in dag.parents(y) or y in dag.parents(x):
+        reason = "they are the same node" if x == y else "they are adjacent"
+        raise InputError(f"no set separates {x!r} and {y!r}: {reason}")
+    # Only ancestors matter.
+    nodes, number = [y, x], {y: 0, x: 1}
+    for node in nodes:
+        for parent in dag.parents(node):
+            if number.setdefault(parent, len(nodes)) == len(nodes):
+                nodes.append(parent)
+    if len(nodes) > np.iinfo(VARIABLE).max:
+        raise InputError(
+            f"{x!r} and {y!r} have {len(nodes):,} ancestors, over the limit of {np.iinfo(VARIABLE).max:,}"
+        )
+    linked = LinkedGraph([[number[parent] for parent in dag.parents(node)] for node in nodes], Workers(1))
+    found = linked.separators(np.zeros(1, VARIABLE), np.ones(1, VARIABLE))[0]
+    return frozenset(nodes[node] for node in found if node != NOBODY)
+
+
+def discrepancy(
+    graph: Any,
+    data: Any,
+    order: Iterable[Hashable] | None = None,
+    *,
+    separator: str = "minimum",
+    pair_weights: Any = (),
+    threads: int | None = None,
+) -> float:
+    """BENEDICT's g: over pairs with no arc, the sum of their mutual information given their separator.
+
+    The order says which node of a pair is the later. By default it is a Result's own, or else a
+    topological order of the graph.
+    """
+    check_choice("separator", separator, ("minimum", "parents"))
+    dag, data, workers = as_dag(graph), as_dataset(data), Workers(threads)
+    families = dict(zip(*numbered_families(dag, data), strict=True))
+    order = (getattr(graph, "order", None) or dag.topological_order()) if order is None else order
+    nodes = [node for node in numbered_order(order, data, families).tolist() if node in families]
+    position = {node: place for place, node in enumerate(nodes)}
+    for child, parents in families.items():
+        for parent in parents:
+            if position[parent] > position[child]:
+                raise InputError(
+                    f"the arc {data.names[parent]!r} -> {data.names[child]!r} goes against the order"
+                )
+    parents = [families.get(node, []) for node in range(len(data.names))]
+    linked = LinkedGraph(parents, workers, minimum=separator == "minimum")
+    weights = weight_matrix(pair_weights, data)
+    order = np.array(nodes, VARIABLE)
+    return math.fsum(
+        node_discrepancies(linked, Tester(data, "full", workers), weights, order, range(len(nodes)))
+    )
+
+
+def weight_matrix(pair_weights: Any, data: Dataset) -> np.ndarray:
+    """The weight of every pair of columns. With none given, it takes no memory."""
+    shape = (len(data.names),) * 2
+    triples = weighted_pairs(pair_weights)
+    weights = np.ones(shape) if triples else np.broadcast_to(1.0, shape)
+    for a, b, weight in triples:
+        weights[data.index(a), data.index(b)] = weights[data.index(b), data.index(a)] = weight
+    return weights
+
+
+def open_pairs(graph: LinkedGraph, order: np.ndarray, places: Sequence[int]) -> np.ndarray:
+    """(2, pairs): the nodes at these places of the order, each with every earlier node but its parents."""
+    columns = []
+    for place in places:
+        earlier, parents = order[:place], graph.parents[order[place]]
+        if parents:
+            earlier = earlier[(earlier[:, None] != parents).all(axis=1)]
+        columns.append(earlier)
+    pairs = np.empty((2, sum(map(len, columns))), VARIABLE)
+    pairs[0], pairs[1] = np.repeat(order[places], list(map(len, columns))), np.concatenate(columns)
+    return pairs
+
+
+def node_discrepancies(
+    graph: LinkedGraph, tester: Tester, weights: np.ndarray, order: np.ndarray, places: Sequence[int]
+) -> np.ndarray:
+    """Each node's part of g, from the pairs in which it is the later, for the nodes at these places; else 0."""
+    sums, step = np.zeros(len(graph.parents)), max(PAIRS_AT_ONCE // len(order), 1)
+    for first in range(0, len(places), step):
+        later, earlier = open_pairs(graph, order, places[first : first + step])
+        values = tester.dependences(later, earlier, graph.separators(later, earlier))
+        sums += np.bincount(later, values * weights[later, earlier], len(sums)) / tester.nat
+    return sums

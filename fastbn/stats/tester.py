@@ -1,0 +1,70 @@
+"""Batches of G-squared tests, by column number."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from fastbn.data.dataset import Dataset
+from fastbn.errors import check_choice
+from fastbn.kernels.information import adjusted_degrees, dependences
+from fastbn.stats.workers import Workers
+
+
+def default_alpha(columns: int) -> float:
+    """A level at which large graphs expect no more false arcs than one of 40 nodes does at 0.01."""
+    return 0.01 * min(1.0, 40 / columns) ** 2
+
+
+class Tester:
+    """Tests of x and y given a set. Each is a row of contiguous arrays of variables, the sets padded."""
+
+    def __init__(self, data: Dataset, df: str, workers: Workers) -> None:
+        check_choice("df", df, ("full", "adjusted"))
+        self.engine, self.workers, self._adjusted = data.engine, workers, df == "adjusted"
+        self.statistic = self.engine.statistic()
+        # One nat of mutual information, in the fixed point of `dependences`.
+        self.nat = self.statistic.scale * data.n_rows
+        self._states = np.append(data.n_states, 1).astype(float)
+
+    def dependences(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """Conditional mutual information, in units of 1 / `nat`."""
+        engine, values = self.engine, np.empty(len(xs), np.int64)
+
+        def job(some: slice) -> None:
+            dependences(
+                engine.table, engine.scratch, self.statistic, xs[some], ys[some], given[some], values[some]
+            )
+
+        self.workers.run("dependences", len(xs), job)
+        return values
+
+    def degrees(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """Degrees of freedom, as floats since the full ones can pass any integer."""
+        if not self._adjusted:
+            return (self._states[xs] - 1) * (self._states[ys] - 1) * self._states[given].prod(axis=1)
+        engine, degrees = self.engine, np.empty(len(xs))
+
+        def job(some: slice) -> None:
+            adjusted_degrees(engine.table, engine.scratch, xs[some], ys[some], given[some], degrees[some])
+
+        self.workers.run("degrees", len(xs), job)
+        return degrees
+
+    def g_squared(self, values: np.ndarray) -> np.ndarray:
+        """The test statistic of these dependences. What is only rounding becomes 0."""
+        return np.where(values > 1e-15 * self.nat, values * (2 / self.statistic.scale), 0.0)
+
+    def p_values(self, values: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+        """The chance of a statistic at least as large under independence."""
+        return np.where(degrees > 0, chdtrc(np.maximum(degrees, 1), self.g_squared(values)), 1.0)
+
+    def independent(
+        self,
+        xs: np.ndarray,
+        ys: np.ndarray,
+        given: np.ndarray,
+        alpha: float,
+        values: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Which tests find independence at level alpha. `values` are their dependences, if known."""
+        values = self.dependences(xs, ys, given) if values is None else values
+        return self.p_values(values, self.degrees(xs, ys, given)) > alpha
