@@ -121,7 +121,7 @@ class DeterministicAnnealing(Method):
     Attributes:
         score: The score whose expectation is maximised.
         update: The closed-form "mean-field" update, or the paper's "random" proposals.
-        beta_start: The first inverse temperature. By default 1/rows for mean-field and 1 for random.
+        beta_start: The first beta. By default 3/rows (30/rows with no order), or 1 for random.
         beta_growth: The factor by which beta rises. By default 1.5 for mean-field and 1.3 for random.
         beta_max: Annealing ends at this beta at the latest.
         entropy_threshold: Annealing ends when a candidate arc's mean entropy, in nats, falls under this.
@@ -134,7 +134,7 @@ class DeterministicAnnealing(Method):
         filter_alpha: Drop a pair whose chi-square p-value is above this and that fails filter_information.
         filter_information: The mutual information, in nats, under which a pair fails the second test.
         explore: The chance that a node tries an arc from outside its candidates, at each beta.
-        passes: The most times that candidates are picked and annealed, given an order.
+        passes: The most times that candidates are picked and annealed.
     """
 
     name = "annealing"

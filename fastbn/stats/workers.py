@@ -55,6 +55,10 @@ class Workers:
         """Workers with half of the time that is left."""
         return Workers(self.threads, (running_time() + self.deadline) / 2)
 
+    def in_turn(self) -> "Workers":
+        """Workers that take a batch's items in order, on the calling thread."""
+        return Workers(1, self.deadline)
+
     def pace(self, kind: Hashable) -> float:
         """The seconds that an item of this kind took lately; 0 before the first."""
         return self._pace.get(kind, 0.0)

@@ -1,0 +1,137 @@
+"""The matrix of arc probabilities that deterministic annealing cools."""
+
+import numpy as np
+from scipy.special import expit
+
+from fastbn.errors import InputError
+from fastbn.kernels.annealing import (
+    ENTROPY,
+    EXPECTED_SCORE,
+    MEMO_SLOTS,
+    Arcs,
+    Scoring,
+    mean_field,
+    propose,
+    slide_nodes,
+)
+from fastbn.kernels.layout import NOBODY, VARIABLE
+from fastbn.search.candidates import ties, watchers
+from fastbn.search.methods import DeterministicAnnealing
+from fastbn.search.rules import Rules, topological_order
+from fastbn.stats.scorer import Scorer, padded
+
+MAX_UNIFORMS = 1 << 27
+
+
+class Annealer:
+    """Each node's candidate parents with their probabilities, under an order that may itself move."""
+
+    def __init__(
+        self, scorer: Scorer, rules: Rules, method: DeterministicAnnealing, width: int, seed: int
+    ) -> None:
+        n, samples = len(rules.required), 0 if method.exact_expectation else method.samples or 1
+        if n * width * samples > MAX_UNIFORMS:
+            raise InputError(
+                f"samples must be at most {MAX_UNIFORMS // (n * width):,} for {n:,} columns, not {samples:,}"
+            )
+        self.scorer, self.rules, self.method, self.nodes = scorer, rules, method, np.arange(n)
+        self.random = random = np.random.default_rng(seed)
+        order = topological_order(rules.required, random.random(n)) if rules.order is None else rules.order
+        self.keys = np.argsort(order).astype(float)
+        # An arc's uniform numbers fall one in each of `samples` equal parts, which steadies the mean.
+        strata = random.random((n, width, samples)).argsort(axis=2)
+        self.arcs = Arcs(
+            candidates=np.full((n, width), NOBODY, VARIABLE),
+            slots=np.zeros(n, np.int64),
+            required=padded(rules.required),
+            logits=np.full((n, width), -np.inf),
+            uniforms=(strata + random.random(strata.shape)) / max(samples, 1),
+            samples=np.zeros((n, samples), np.int64),
+            memo_masks=np.full((n, MEMO_SLOTS), -1),
+            memo_scores=np.empty((n, MEMO_SLOTS)),
+            totals=np.zeros((n, 2)),
+        )
+        self._tabu = np.full((n, method.tabu_length), np.nan)
+        self._randoms = random.integers(1, 1 << 63, (n, 8), np.uint64)
+        self._tied = ties(rules.required)
+
+    @property
+    def entropy(self) -> float:
+        """H, in nats."""
+        return float(self.arcs.totals[:, ENTROPY].sum())
+
+    @property
+    def expected_score(self) -> float:
+        """The mean score of the sampled graphs, or the exact expectation."""
+        return float(self.arcs.totals[:, EXPECTED_SCORE].sum())
+
+    def nominate(self, nodes: np.ndarray, candidates: np.ndarray, logit: float, *, keep: bool) -> None:
+        """Give the nodes these candidates, padded, at this logit; with `keep`, old ones keep their own."""
+        arcs = self.arcs
+        fresh = np.full((len(nodes), arcs.candidates.shape[1]), NOBODY, VARIABLE)
+        fresh[:, : candidates.shape[1]] = candidates
+        logits = np.full(fresh.shape, logit)
+        if keep:
+            rows, new, old = np.nonzero(fresh[:, :, None] == arcs.candidates[nodes][:, None, :])
+            logits[rows, new] = arcs.logits[nodes[rows], old]
+        arcs.memo_masks[nodes[(fresh != arcs.candidates[nodes]).any(axis=1)]] = -1
+        arcs.candidates[nodes], arcs.logits[nodes] = fresh, np.where(fresh == NOBODY, -np.inf, logits)
+        arcs.slots[nodes] = (fresh != NOBODY).sum(axis=1)
+
+    def measure(self, nodes: np.ndarray) -> None:
+        """Bring the nodes' samples, entropy and expected score up to date."""
+        self.scorer.workers.run("measure", len(nodes), lambda some: self._sweep(nodes[some], 1.0, 0))
+
+    def update(self, nodes: np.ndarray, beta: float) -> None:
+        """Raise F at this beta, by the method's update."""
+
+        def job(some: slice) -> None:
+            if self.method.update == "random":
+                search = self.method.proposals, self._tabu, self._randoms
+                self._sweep(nodes[some], beta, 0)
+                propose(self._scoring(), self.arcs, nodes[some], self.keys, beta, *search)
+            self._sweep(nodes[some], beta, int(self.method.update == "mean-field"))
+
+        self.scorer.workers.run("update", len(nodes), job)
+
+    def slide(self, beta: float) -> None:
+        """Move each node in turn to the place of greatest F."""
+        n, width = self.arcs.logits.shape
+        links = watchers(self.arcs.candidates), self._tied
+        scratch = np.empty((n + width + 2, 2)), np.empty(width), np.empty(1, np.int64), self._randoms[0]
+        turns = self.random.permutation(n)
+
+        def job(some: slice) -> None:
+            slide_nodes(self._scoring(), self.arcs, turns[some], self.keys, beta, *links, *scratch)
+
+        self.scorer.workers.in_turn().run("slide", n, job)
+        self.keys[self.keys.argsort(kind="stable")] = self.nodes
+
+    def parents(self) -> list[list[int]]:
+        """Each node's required parents, then its likeliest ones over 0.5, as far as max_parents allows."""
+        ranking = np.argsort(-self.arcs.logits, axis=1, kind="stable")
+        likely = (self.arcs.logits > 0) & (self.keys[self.arcs.candidates] < self.keys[:, None])
+        rows = np.take_along_axis(np.where(likely, self.arcs.candidates, NOBODY), ranking, axis=1).tolist()
+        return [
+            [*required, *(parent for parent in row if parent != NOBODY)][: self.rules.max_parents]
+            for required, row in zip(self.rules.required, rows, strict=True)
+        ]
+
+    def write_probabilities(self, nodes: np.ndarray, matrix: np.ndarray) -> None:
+        """Fill these nodes' columns of a [parent, child] matrix."""
+        arcs = self.arcs
+        matrix[:, nodes] = 0
+        forward = (arcs.candidates[nodes] != NOBODY) & (
+            self.keys[arcs.candidates[nodes]] < self.keys[nodes, None]
+        )
+        rows, slots = np.nonzero(forward)
+        matrix[arcs.candidates[nodes[rows], slots], nodes[rows]] = expit(arcs.logits[nodes[rows], slots])
+        rows, places = np.nonzero(arcs.required[nodes] != NOBODY)
+        matrix[arcs.required[nodes[rows], places], nodes[rows]] = 1
+
+    def _scoring(self) -> Scoring:
+        engine = self.scorer.engine
+        return Scoring(engine.table, engine.scratch, self.scorer.statistic, self.scorer.penalty)
+
+    def _sweep(self, nodes: np.ndarray, beta: float, sweeps: int) -> None:
+        mean_field(self._scoring(), self.arcs, nodes, self.keys, beta, sweeps)
