@@ -60,16 +60,16 @@ def learn(
         raise InputError("progress must be a function, which is given (stage, fraction, seconds)")
     workers = Workers(threads, math.inf if time_limit is None else began + time_limit)
     data = as_dataset(data)
-    run = Run(data, numbered_rules(constraints, data), int(seed), workers, progress, began)
+    run = Run(data, constraints, numbered_rules(constraints, data), int(seed), workers, progress, began)
 
     if isinstance(method, Method):
         module, _, function = method.driver.partition(".")
         found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
     else:
-        found = _by_function(run, method, constraints)
+        found = _by_function(run, method)
     workers.deadline = math.inf
     run.report("done", 1.0)
-    return _result(run, found, found.method or method, constraints)
+    return _result(run, found, found.method or method)
 
 
 def _misplaced(option: str, method: AnyMethod) -> InputError:
@@ -81,15 +81,15 @@ def _misplaced(option: str, method: AnyMethod) -> InputError:
     return unknown("option", option, ["method", "constraints", "seed", "threads", "time_limit", "progress"])
 
 
-def _by_function(run: Run, method: Callable[..., Any], constraints: Constraints) -> Found:
-    dag = as_dag(method(run.data, constraints, run.seed))
+def _by_function(run: Run, method: Callable[..., Any]) -> Found:
+    dag = as_dag(method(run.data, run.constraints, run.seed))
     parents = dict(zip(*numbered_families(dag, run.data), strict=True))
     if absent := [name for node, name in enumerate(run.data.names) if node not in parents]:
         raise InputError(f"the graph from {method_name(method)} lacks the columns {listing(absent)}")
     return Found([parents[node] for node in range(run.n)])
 
 
-def _result(run: Run, found: Found, method: AnyMethod, constraints: Constraints) -> Result:
+def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     names, columns = run.data.names, run.data.columns
 
     def named(pairs: Iterable[tuple[int, int]]) -> list[Arc]:
@@ -107,7 +107,7 @@ def _result(run: Run, found: Found, method: AnyMethod, constraints: Constraints)
         score=Scorer(run.data, score, run.workers).total(found.parents) if found.g is None else found.g,
         score_name=score_name(score) if found.g is None else "g",
         method=method,
-        constraints=constraints,
+        constraints=run.constraints,
         seed=run.seed,
         schema=run.data.schema,
         stopped=run.stopped,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastbn.data.dataset import Dataset
+from fastbn.graph.constraints import Constraints
 from fastbn.kernels.jit import running_time
 from fastbn.search.methods import Method
 from fastbn.search.result import Stopped
@@ -41,6 +42,7 @@ class Run:
     """One call of `learn`."""
 
     data: Dataset
+    constraints: Constraints
     rules: Rules
     seed: int
     workers: Workers
