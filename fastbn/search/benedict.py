@@ -22,8 +22,8 @@ from fastbn.stats.workers import TimeUp
 # -dsep keeps five bits for each node and pair of nodes: 1 GB at this size.
 MAX_DSEP_COLUMNS = 1500
 # Default thresholds on g and on the best arc's gain, as fractions of the empty graph's g.
-DSEP_THRESHOLDS = 0.1, 0.004
-STEP_THRESHOLDS = 0.9, 0.3
+DSEP_THRESHOLDS = 0.1, 0.01
+STEP_THRESHOLDS = 1.0, 0.3
 # How long g may take to compute after the time limit has struck.
 GRACE_SECONDS = 0.3
 
