@@ -62,10 +62,10 @@ class Engine:
         if len(variables) == 0:
             return np.array(self.n_rows)
         shape = [int(self.n_states[variable]) for variable in variables]
-        counts = np.empty(math.prod(shape), np.int64)
+        counts = np.empty(math.prod(shape), layout.COUNT)
         *context, last = variables if len(variables) > 1 else [*variables, len(self.n_states)]
         joint_counts(self.table, self.scratch._replace(counts=counts), np.array(context, VARIABLE), int(last))
-        return counts.reshape(shape)
+        return counts.reshape(shape).astype(np.int64)
 
     def statistic(self, kind: int = LIKELIHOOD, sample_size: float = 1.0) -> Statistic:
         """A statistic of sets, in the finest fixed point in which no difference of two can overflow."""
@@ -77,7 +77,9 @@ class Engine:
             scale = 2.0 ** (
                 61 - math.ceil(math.log2((self.n_rows + TABULATED_COUNTS * (kind == K2)) * per_row))
             )
-            cells = np.empty(0 if kind == BDEU else min(self.n_rows + 16, TABULATED_COUNTS), np.int64)
+            cells = np.empty(
+                0 if kind == BDEU else min(self.n_rows + int(self.n_states.max()), TABULATED_COUNTS), np.int64
+            )
             tabulate(kind, parameter, scale, cells)
             low, high = random_keys(2, kind, *parameter.as_integer_ratio()).tolist()
             self._statistics[kind, parameter] = Statistic(
@@ -165,4 +167,13 @@ def _lay_out(codes: np.ndarray, runs: list[tuple[int, int]], n_states: np.ndarra
     variables[:, layout.STATES] = [*n_states.tolist(), 1]
     variables[:-1, layout.FIRST_WORD] = np.where(mapped > 0, firsts * stride, -1)
     variables[:-1, layout.KEY_LOW :] = random_keys(2 * len(codes)).reshape(-1, 2)
-    return Table(codes, bitmaps, stride, variables, np.array(blocks, np.int64))
+    total = sum(rows * weight for rows, weight in runs)
+    return Table(
+        codes,
+        bitmaps,
+        stride,
+        variables,
+        np.array(blocks, np.int64),
+        total,
+        layout.most_cells(codes.shape[1]),
+    )

@@ -13,7 +13,7 @@ from fastbn.kernels.jit import inlined, kernel, subroutine
 from fastbn.kernels.layout import NOBODY, PARENTS, STATES, Scratch, Table
 from fastbn.kernels.ordering import Links, earlier_candidates, slide, uniform
 from fastbn.kernels.scores import Penalty, charge, configurations
-from fastbn.kernels.statistics import Statistic, family_term
+from fastbn.kernels.statistics import Statistic, family_terms
 
 MEMO_SLOTS = 509
 # Columns of Arcs.totals
@@ -54,7 +54,10 @@ def _count_family(scoring: Scoring, arcs: Arcs, node: int, mask: int) -> float:
         parents[size] = arcs.candidates[node, lowest_bit(mask)]
         size, mask = size + 1, mask & mask - 1
     cost = charge(penalty, configurations(table.variables, parents[:size]), table.variables[node, STATES])
-    return family_term(table, scratch, statistic, node, parents[:size]) / statistic.scale - cost
+    # The last parent is added to the rest; with none, the variable that adds nothing is.
+    parents[size], rest = len(table.variables) - 1, max(size - 1, 0)
+    family_terms(table, scratch, statistic, node, parents[:rest], parents[rest : rest + 1])
+    return scratch.terms[0] / statistic.scale - cost
 
 
 @inlined

@@ -32,13 +32,7 @@ from fastbn.kernels.layout import (
 )
 
 # About how many passes over a bitmap take as long as one scan of a column.
-BITMAP_PASSES = 1200 if HAS_VECTOR_POPCOUNT else 400
-
-
-@inlined
-def fits_dense(table: Table, scratch: Scratch, cells: float) -> bool:
-    """Whether a table of this many cells fits the scratch, and is quicker to fill than the rows are to sort."""
-    return cells <= min(len(scratch.counts), 16 * table.codes.shape[1] + 256)
+BITMAP_PASSES = 900 if HAS_VECTOR_POPCOUNT else 350
 
 
 @subroutine
@@ -112,18 +106,18 @@ def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: in
         for variable in context:
             states, column = np.uint32(table.variables[variable, STATES]), table.codes[variable, first:]
             for row in range(rows):
-                index[row] = np.uint32(index[row] * states) + column[row]
+                index[row] = np.uint32(np.uint32(index[row]) * states) + column[row]
         for member in range(size):
             variable = scratch.lists[BATCH, member]
             cells = scratch.counts[scratch.lists[START, member] :]
             states = np.uint32(table.variables[variable, STATES])
             if states == 1:
                 for row in range(rows):
-                    cells[index[row]] += weight
+                    cells[np.uint32(index[row])] += weight
             else:
                 column = table.codes[variable, first:]
                 for row in range(rows):
-                    cells[np.uint64(index[row]) * states + column[row]] += weight
+                    cells[np.uint64(np.uint32(index[row])) * states + column[row]] += weight
 
 
 @subroutine
@@ -153,7 +147,7 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
         cells += configurations * states
     for cell in range(cells):
         counts[cell] = 0
-    if not few_states or configurations * (bitmaps + 3) > BITMAP_PASSES * (size + 1):
+    if not few_states or configurations * (bitmaps + 6) > BITMAP_PASSES * (size + 0.5):
         _count_by_scan(table, scratch, context, size)
         return
     for configuration in range(configurations):
@@ -172,43 +166,57 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
 
 
 @subroutine
-def sort_rows(table: Table, scratch: Scratch, variables: np.ndarray) -> int:
-    """Sort row numbers by the variables, so that each seen configuration is one run.
+def sort_rows(table: Table, rows: np.ndarray, ends: np.ndarray, variables: np.ndarray) -> int:
+    """Sort row numbers by the variables, the last slowest, so that each seen configuration is one run.
 
-    Returns which of `scratch.rows` holds them.
+    Returns which of the two `rows` holds them. `ends` is scratch.
     """
     side = 0
-    for row in range(scratch.rows.shape[1]):
-        scratch.rows[0, row] = row
-    for position in range(len(variables) - 1, -1, -1):
-        states = table.variables[variables[position], STATES]
+    for row in range(rows.shape[1]):
+        rows[0, row] = row
+    for variable in variables:
+        states = table.variables[variable, STATES]
         if states == 1:
             continue
-        column, ends = table.codes[variables[position]], scratch.counts
+        column = table.codes[variable]
         for state in range(states + 1):
             ends[state] = 0
         for code in column:
-            ends[np.int64(code) + 1] += 1
+            ends[np.uint64(code) + np.uint64(1)] += 1
         for state in range(states):
             ends[state + 1] += ends[state]
-        for row in scratch.rows[side]:
-            scratch.rows[1 - side, np.uint64(ends[column[row]])] = row
-            ends[column[row]] += 1
+        for row in rows[side]:
+            code = column[np.uint32(row)]
+            rows[1 - side, np.uint32(ends[code])] = row
+            ends[code] += 1
         side = 1 - side
     return side
 
 
 @subroutine
-def first_difference(table: Table, variables: np.ndarray, row: int, other: int) -> int:
-    """The position of the first variable on which two rows differ, or the number of variables."""
-    for position in range(len(variables)):
-        variable = variables[position]
-        if (
-            table.variables[variable, STATES] > 1
-            and table.codes[variable, row] != table.codes[variable, other]
-        ):
-            return position
-    return len(variables)
+def count_runs(table: Table, order: np.ndarray, variables: np.ndarray, counts: np.ndarray) -> int:
+    """The weight of each run of rows that agree on the variables. Returns the number of runs."""
+    blocks, runs = table.blocks, 0
+    for place in range(len(order)):
+        row = np.uint32(order[place])
+        if place == 0 or differ(table.codes, variables, row, np.uint32(order[place - 1])):
+            counts[runs] = 0
+            runs += 1
+        low, high = 0, len(blocks) if blocks[-1, WEIGHT] > 1 else 1
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (middle, high) if blocks[middle, ROW] <= row else (low, middle)
+        counts[runs - 1] += blocks[low, WEIGHT]
+    return runs
+
+
+@inlined
+def differ(codes: np.ndarray, variables: np.ndarray, row: int, other: int) -> bool:
+    """Whether two rows differ on any of the variables."""
+    for variable in variables:  # noqa: SIM110 (Numba compiles no generators)
+        if variable < len(codes) and codes[variable, row] != codes[variable, other]:
+            return True
+    return False
 
 
 @kernel

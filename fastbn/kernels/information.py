@@ -2,18 +2,10 @@
 
 import numpy as np
 
-from fastbn.kernels.counting import count_batch, first_difference, fits_dense, sort_rows
-from fastbn.kernels.jit import inlined, kernel
-from fastbn.kernels.layout import ADDITIONS, BATCH, CONTEXT, NOBODY, STATES, Scratch, Table
+from fastbn.kernels.counting import count_batch, differ, sort_rows
+from fastbn.kernels.jit import kernel
+from fastbn.kernels.layout import ADDITIONS, BATCH, CONTEXT, STATES, Scratch, Table, length
 from fastbn.kernels.statistics import Statistic, family_terms
-
-
-@inlined
-def _length(sets: np.ndarray, row: int) -> int:
-    size = 0
-    while size < sets.shape[1] and sets[row, size] != NOBODY:
-        size += 1
-    return size
 
 
 @kernel
@@ -33,7 +25,7 @@ def dependences(
     """
     additions, first = scratch.sets[ADDITIONS], 0
     while first < len(xs):
-        size, end, same = _length(given, first), first, True
+        size, end, same = length(given, first), first, True
         while same:
             additions[end - first] = ys[end]
             end += 1
@@ -43,9 +35,7 @@ def dependences(
         run = end - first
         additions[run] = len(table.variables) - 1
         conditions = given[first, :size]
-        family_terms(
-            table, scratch, statistic, np.int64(xs[first]), conditions, additions[: run + 1], scratch.terms
-        )
+        family_terms(table, scratch, statistic, np.int64(xs[first]), conditions, additions[: run + 1])
         for row in range(run):
             values[first + row] = max(scratch.terms[row] - scratch.terms[run], 0)
         first = end
@@ -58,13 +48,13 @@ def adjusted_degrees(
     """Sum (states of x seen - 1)(states of y seen - 1) over the strata that occur, for each row."""
     context, counts = scratch.sets[CONTEXT], scratch.counts
     for test in range(len(xs)):
-        x, y, size = xs[test], ys[test], _length(given, test)
+        x, y, size = xs[test], ys[test], length(given, test)
         x_states, y_states, strata = table.variables[x, STATES], table.variables[y, STATES], 1.0
         for place in range(size):
             context[place] = given[test, place]
             strata *= table.variables[context[place], STATES]
         total = 0
-        if fits_dense(table, scratch, strata * x_states * y_states):
+        if strata * x_states * y_states <= table.most_cells:
             context[size], scratch.lists[BATCH, 0] = x, y
             count_batch(table, scratch, context[: size + 1], 1)
             for stratum in range(np.int64(strata)):
@@ -80,7 +70,7 @@ def adjusted_degrees(
                     y_seen += counts[first + y_state] > 0
                 total += max(x_seen - 1, 0) * (y_seen - 1)
         else:
-            order = scratch.rows[sort_rows(table, scratch, context[:size])]
+            order = scratch.rows[sort_rows(table, scratch.rows, counts, context[:size])]
             # For each state of x and then of y, the last stratum that had it.
             for state in range(x_states + y_states):
                 counts[state] = -1
@@ -90,10 +80,7 @@ def adjusted_degrees(
                 x_seen += counts[x_state] != stratum
                 y_seen += counts[y_state] != stratum
                 counts[x_state] = counts[y_state] = stratum
-                if (
-                    at + 1 == len(order)
-                    or first_difference(table, context[:size], order[at], order[at + 1]) < size
-                ):
+                if at + 1 == len(order) or differ(table.codes, context[:size], order[at], order[at + 1]):
                     total += (x_seen - 1) * (y_seen - 1)
                     stratum, x_seen, y_seen = stratum + 1, 0, 0
         degrees[test] = total

@@ -6,10 +6,13 @@ import numpy as np
 
 from fastbn.kernels.bits import VECTOR_WORDS
 from fastbn.kernels.cache import aligned_zeros
+from fastbn.kernels.jit import inlined
 
 # Lists of variables are arrays of this type, padded with NOBODY.
 VARIABLE = np.int16
 NOBODY = -1
+# A dataset's total weight fits this type.
+COUNT = np.int32
 
 BLOCK_ROWS = 1 << 14
 BLOCK_WORDS = BLOCK_ROWS // 64
@@ -39,6 +42,8 @@ class Table(NamedTuple):
     stride: int
     variables: np.ndarray  # a row a variable: its states, where its bitmaps start or -1, and a random key
     blocks: np.ndarray
+    rows: int  # their total weight
+    most_cells: int  # of the largest table that is built; beyond it, rows are sorted instead
 
 
 class Scratch(NamedTuple):
@@ -56,19 +61,32 @@ class Scratch(NamedTuple):
 # Rows of Scratch.lists
 BATCH, START, PLACE, SOURCE, TARGET, STEP, CONFIGURATION, NEXT_STATE, LEAF = range(9)
 # Rows of Scratch.sets
-CONTEXT, LAST, ADDITIONS, SUBSET, PARENTS = range(5)
+CONTEXT, ADDITIONS, PARENTS = range(3)
+
+
+@inlined
+def length(lists: np.ndarray, row: int) -> int:
+    """How many variables a row of padded lists holds."""
+    size = 0
+    while size < lists.shape[1] and lists[row, size] != NOBODY:
+        size += 1
+    return size
+
+
+def most_cells(rows: int) -> int:
+    """A table must fit the scratch, and be quicker to fill and sum than the rows are to sort."""
+    return min(max(2 * rows, 1 << 17), 1 << 21, 16 * rows + 256)
 
 
 def new_scratch(variables: int, rows: int) -> Scratch:
     """Working memory for a table of this shape. Pages that a search never touches cost nothing."""
-    cells = min(max(2 * rows, 1 << 16) + 1, 1 << 21)
     masks = aligned_zeros((1 + MAX_DEPTH + MAX_LEAVES) * BLOCK_WORDS)
     masks[:BLOCK_WORDS] = -1
     return Scratch(
-        counts=np.empty(cells, np.int64),
+        counts=np.empty(max(most_cells(rows), 1 << 12), COUNT),
         sizes=np.empty(1 << 12, np.int64),
         masks=masks,
-        rows=np.empty((2, rows), np.uint32),
+        rows=np.empty((2, rows), COUNT),
         terms=np.empty(max(variables + 2, 64), np.int64),
         lists=np.zeros((LEAF + 1, MAX_BATCH * MAX_BITMAP_STATES + 4), np.int64),
         sets=np.empty((PARENTS + 1, max(variables + 2, 64)), VARIABLE),

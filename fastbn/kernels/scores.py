@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.jit import inlined, kernel, subroutine
-from fastbn.kernels.layout import ADDITIONS, NOBODY, STATES, SUBSET, Scratch, Table
-from fastbn.kernels.statistics import MAX_CELLS, Statistic, family_term, family_terms
+from fastbn.kernels.layout import ADDITIONS, NOBODY, PARENTS, STATES, Scratch, Table, length
+from fastbn.kernels.statistics import MAX_CELLS, Statistic, family_terms
 
 
 class Penalty(NamedTuple):
@@ -61,31 +61,32 @@ def neighbour_scores(
     A parent is dropped, the child changes nothing, NOBODY scores minus infinity, and any other variable
     is added.
     """
-    variables, subset = table.variables, scratch.sets[SUBSET]
-    additions, terms = scratch.sets[ADDITIONS, : changes.shape[1]], scratch.terms
+    variables, kept, additions = table.variables, scratch.sets[PARENTS], scratch.sets[ADDITIONS]
+    width = changes.shape[1]
     for family in range(len(children)):
-        child, size = np.int64(children[family]), 0
-        while size < parents.shape[1] and parents[family, size] != NOBODY:
-            size += 1
-        members, states = parents[family, :size], variables[child, STATES]
-        for place in range(len(additions)):
-            change = changes[family, place]
-            inside = change == child
-            for member in members:
-                inside |= member == change
-            additions[place] = NOBODY if inside else change
-            scores[family, place] = -np.inf
-            if inside:
-                kept = 0
-                for member in members:
-                    subset[kept] = member
-                    kept += member != change
-                term = family_term(table, scratch, statistic, child, subset[:kept])
-                strata = configurations(variables, subset[:kept])
-                scores[family, place] = term / statistic.scale - charge(penalty, strata, states)
-        family_terms(table, scratch, statistic, child, members, additions, terms)
-        strata = configurations(variables, members)
-        for place in range(len(additions)):
-            if additions[place] != NOBODY:
-                cost = charge(penalty, strata * variables[additions[place], STATES], states)
-                scores[family, place] = terms[place] / statistic.scale - cost
+        child, count = np.int64(children[family]), length(parents, family)
+        # Each change that is no addition is scored as its family's last parent added to the rest. One more
+        # turn then scores the additions together.
+        for turn in range(width + 1):
+            change = changes[family, turn] if turn < width else child
+            size, inside = 0, change == child
+            for place in range(count):
+                kept[size] = parents[family, place]
+                inside |= kept[size] == change
+                size += kept[size] != change
+            first, end = 0, width
+            if turn < width:
+                additions[turn], scores[family, turn] = change, -np.inf
+                if not inside:
+                    continue
+                additions[turn] = kept[size - 1] if size > 0 else len(variables) - 1
+                first, end, size = turn, turn + 1, max(size - 1, 0)
+            family_terms(table, scratch, statistic, child, kept[:size], additions[first:end])
+            strata = configurations(variables, kept[:size])
+            for place in range(first, end):
+                if additions[place] != NOBODY:
+                    cost = charge(
+                        penalty, strata * variables[additions[place], STATES], variables[child, STATES]
+                    )
+                    scores[family, place] = scratch.terms[place - first] / statistic.scale - cost
+                    additions[place] = NOBODY

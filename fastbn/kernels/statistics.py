@@ -11,21 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.cache import ABSENT, recall, remember
-from fastbn.kernels.counting import count_batch, first_difference, fits_dense, sort_rows
-from fastbn.kernels.jit import inlined, kernel, subroutine
+from fastbn.kernels.counting import count_batch, count_runs, sort_rows
+from fastbn.kernels.jit import kernel, subroutine
 from fastbn.kernels.layout import (
     BATCH,
     CONTEXT,
     FIRST_WORD,
     KEY_HIGH,
     KEY_LOW,
-    LAST,
     MAX_BATCH,
     PLACE,
-    ROW,
     START,
     STATES,
-    WEIGHT,
     Scratch,
     Table,
 )
@@ -68,47 +65,23 @@ def tabulate(kind: int, parameter: float, scale: float, cells: np.ndarray) -> No
         cells[count] = _computed_cell(kind, parameter, scale, count)
 
 
-@inlined
-def _cell(statistic: Statistic, count: int, parameter: float) -> int:
-    if count < len(statistic.cells):
-        return statistic.cells[np.uint64(count)]
-    return _computed_cell(statistic.kind, parameter, statistic.scale, count)
-
-
-@inlined
-def _margin_cell(statistic: Statistic, count: int, parameter: float, states: int) -> int:
-    """A cell of the parents' table, whose prior is that of the child's `states` cells together."""
-    if statistic.kind == K2:
-        return _cell(statistic, count + states - 1, 1.0) - _cell(statistic, states - 1, 1.0)
-    return _cell(statistic, count, parameter)
-
-
 @subroutine
-def _sums_by_sorting(
-    table: Table, scratch: Scratch, statistic: Statistic, family: np.ndarray, inner: float, outer: float
-) -> tuple[int, int]:
-    """The statistics of a family, whose child is last, and of its parents, from the configurations seen."""
-    order = scratch.rows[sort_rows(table, scratch, family)]
-    blocks = table.blocks
-    joint = margin = cell = stratum = 0
-    for at in range(len(order)):
-        low, high = 0, len(blocks) if blocks[-1, WEIGHT] > 1 else 1
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if blocks[middle, ROW] <= order[at]:
-                low = middle
-            else:
-                high = middle
-        cell += blocks[low, WEIGHT]
-        position = first_difference(table, family, order[at], order[at + 1]) if at + 1 < len(order) else -1
-        if position < len(family):
-            joint += _cell(statistic, cell, inner)
-            stratum += cell
-            cell = 0
-        if position < len(family) - 1:
-            margin += _margin_cell(statistic, stratum, outer, table.variables[family[-1], STATES])
-            stratum = 0
-    return joint, margin
+def _sum_cells(
+    counts: np.ndarray, shift: int, cells: np.ndarray, kind: int, parameter: float, scale: float, rows: int
+) -> int:
+    """The statistic of a table. K2's prior of r rows a cell is its prior of one, with counts shifted by r - 1."""
+    total = 0
+    if rows + shift < len(cells):
+        for count in counts:
+            total += cells[np.uint64(count + shift)]
+        return total - len(counts) * cells[shift]
+    empty = _computed_cell(kind, parameter, scale, shift)
+    for count in counts:
+        if np.int64(count) + shift < len(cells):
+            total += cells[np.uint64(count + shift)] - empty
+        elif count > 0:
+            total += _computed_cell(kind, parameter, scale, np.int64(count) + shift) - empty
+    return total
 
 
 @subroutine
@@ -119,26 +92,24 @@ def family_terms(
     child: int,
     parents: np.ndarray,
     additions: np.ndarray,
-    terms: np.ndarray,
 ) -> None:
-    """The child's term, in fixed point, given the parents and each one of `additions` in turn.
+    """Put in `scratch.terms` the child's term given the parents and each one of `additions` in turn.
 
     Negative additions are skipped. One count gives both sets of a term, and both go to the cache.
     """
-    variables, lists, cache, context = table.variables, scratch.lists, statistic.cache, scratch.sets[CONTEXT]
-    child_states = variables[child, STATES]
-    low, high, strata = statistic.key_low, statistic.key_high, 1.0
+    kind, parameter, scale, low, high, values, cache = statistic
+    variables, lists, counts, context = table.variables, scratch.lists, scratch.counts, scratch.sets[CONTEXT]
+    child_states, strata, depth = variables[child, STATES], 1.0, len(parents) + 1
+    context[0] = child
     for position in range(len(parents)):
-        parent = context[position] = parents[position]
+        parent = context[position + 1] = parents[position]
         low ^= variables[parent, KEY_LOW]
         high ^= variables[parent, KEY_HIGH]
         strata = min(strata * variables[parent, STATES], MAX_CELLS)
     joint_low, joint_high = low ^ variables[child, KEY_LOW], high ^ variables[child, KEY_HIGH]
-    if statistic.kind == K2:
-        low, high = low ^ (child_states - 1) * 0x3C6EF372FE95, high ^ (child_states - 1) * 0x254FF53A5F1D
-    cheap = (
-        len(additions) > 8 and statistic.kind != BDEU and strata * child_states * table.stride < CHEAP_WORDS
-    )
+    shift = child_states - 1 if kind == K2 else 0
+    low, high = low ^ shift * 0x3C6EF372FE95, high ^ shift * 0x254FF53A5F1D
+    cheap = len(additions) > 8 and kind != BDEU and strata * child_states * table.stride < CHEAP_WORDS
     # Beyond 2^53 the product of the states, and with it BDeu's prior, depends on the order of the parents.
     cached = not cheap and strata * child_states < 2.0**37
 
@@ -154,58 +125,48 @@ def family_terms(
                 joint = recall(cache, joint_low ^ key_low, joint_high ^ key_high) if cached else ABSENT
                 margin = recall(cache, low ^ key_low, high ^ key_high) if joint != ABSENT else ABSENT
                 if margin != ABSENT:
-                    terms[place] = joint - margin
+                    scratch.terms[place] = joint - margin
                 else:
                     needed = strata * child_states * variables[addition, STATES]
-                    if size > 0 and (
-                        not fits_dense(table, scratch, needed)
-                        or cells + needed > len(scratch.counts)
-                        or (variables[addition, FIRST_WORD] < 0)
-                        != (variables[lists[BATCH, 0], FIRST_WORD] < 0)
-                    ):
+                    unlike = (variables[addition, FIRST_WORD] < 0) != (
+                        variables[lists[BATCH, 0], FIRST_WORD] < 0
+                    )
+                    if size > 0 and (unlike or cells + needed > table.most_cells):
                         break
-                    dense = fits_dense(table, scratch, needed)
+                    dense = needed <= table.most_cells
                     cells += np.int64(needed) if dense else 0
                     lists[BATCH, size], lists[PLACE, size] = addition, place
                     size += 1
             place += 1
-        if size > 0 and dense:
-            context[len(parents)] = child
-            count_batch(table, scratch, context[: len(parents) + 1], size)
+        side = 0
+        if not dense:
+            context[depth] = lists[BATCH, 0]
+            side = sort_rows(table, scratch.rows, counts, context[: depth + 1])
+        elif size > 0:
+            count_batch(table, scratch, context[:depth], size)
 
         for member in range(size):
             variable = lists[BATCH, member]
-            states = variables[variable, STATES]
-            inner = outer = statistic.parameter
-            if statistic.kind == BDEU:
-                inner, outer = inner / (strata * states * child_states), outer / (strata * states)
-            if dense:
-                joint = margin = 0
-                for stratum in range(np.int64(strata)):
-                    first = lists[START, member] + stratum * child_states * states
-                    for state in range(states):
-                        rows = 0
-                        for child_state in range(child_states):
-                            count = scratch.counts[np.uint64(first + child_state * states + state)]
-                            rows += count
-                            joint += _cell(statistic, count, inner)
-                        margin += _margin_cell(statistic, rows, outer, child_states)
-            else:
-                context[len(parents)], context[len(parents) + 1] = variable, child
-                family = context[: len(parents) + 2]
-                joint, margin = _sums_by_sorting(table, scratch, statistic, family, inner, outer)
-            terms[lists[PLACE, member]] = joint - margin
+            outer = strata * variables[variable, STATES]
+            joint = margin = 0
+            # The family's table, then the same summed over the child, which is its slowest axis.
+            for summed in range(2):
+                if dense:
+                    seen, length = counts[lists[START, member] :], np.int64(outer)
+                    for state in range(1, child_states * summed):
+                        for cell in range(length):
+                            seen[np.uint64(cell)] += seen[np.uint64(state * length + cell)]
+                    length *= 1 if summed else child_states
+                else:
+                    seen = scratch.rows[1 - side]
+                    length = count_runs(table, scratch.rows[side], context[summed : depth + 1], seen)
+                prior = parameter / (outer if summed else outer * child_states) if kind == BDEU else parameter
+                joint, margin = (
+                    margin,
+                    _sum_cells(seen[:length], shift * summed, values, kind, prior, scale, table.rows),
+                )
+            scratch.terms[lists[PLACE, member]] = joint - margin
             if cached:
                 key_low, key_high = variables[variable, KEY_LOW], variables[variable, KEY_HIGH]
                 remember(cache, joint_low ^ key_low, joint_high ^ key_high, joint)
                 remember(cache, low ^ key_low, high ^ key_high, margin)
-
-
-@inlined
-def family_term(table: Table, scratch: Scratch, statistic: Statistic, child: int, parents: np.ndarray) -> int:
-    """One family's term. Overwrites the first of `scratch.terms`."""
-    rest = max(len(parents) - 1, 0)
-    last = scratch.sets[LAST, :1]
-    last[0] = parents[rest] if len(parents) > 0 else len(table.variables) - 1
-    family_terms(table, scratch, statistic, child, parents[:rest], last, scratch.terms)
-    return scratch.terms[0]

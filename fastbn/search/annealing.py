@@ -39,7 +39,7 @@ def _with_defaults(method: DeterministicAnnealing, run: Run) -> DeterministicAnn
 
     Hot samples have large families, which are slow to count. An order that moves meets far more of them.
     """
-    first = (30 if run.rules.order is None else 3) / run.data.n_rows
+    first = (30 if run.rules.order is None else 10) / run.data.n_rows
     start, growth, samples = (first, 1.5, 8) if method.update == "mean-field" else (1.0, 1.3, 100)
     return replace(
         method,

@@ -121,7 +121,7 @@ class DeterministicAnnealing(Method):
     Attributes:
         score: The score whose expectation is maximised.
         update: The closed-form "mean-field" update, or the paper's "random" proposals.
-        beta_start: The first beta. By default 3/rows (30/rows with no order), or 1 for random.
+        beta_start: The first beta. By default 10/rows (30/rows with no order), or 1 for random.
         beta_growth: The factor by which beta rises. By default 1.5 for mean-field and 1.3 for random.
         beta_max: Annealing ends at this beta at the latest.
         entropy_threshold: Annealing ends when a candidate arc's mean entropy, in nats, falls under this.

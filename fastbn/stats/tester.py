@@ -1,7 +1,9 @@
 """Batches of G-squared tests, by column number."""
 
+from functools import lru_cache
+
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, chdtri
 
 from fastbn.data.dataset import Dataset
 from fastbn.errors import check_choice
@@ -12,6 +14,12 @@ from fastbn.stats.workers import Workers
 def default_alpha(columns: int) -> float:
     """A level at which large graphs expect no more false arcs than one of 40 nodes does at 0.01."""
     return 0.01 * min(1.0, 40 / columns) ** 2
+
+
+@lru_cache(32)
+def _critical_values(alpha: float) -> np.ndarray:
+    """The statistic under which a test finds independence, by degrees of freedom: quicker than p-values."""
+    return np.append(np.inf, chdtri(np.arange(1, 1024), alpha))
 
 
 class Tester:
@@ -67,4 +75,7 @@ class Tester:
     ) -> np.ndarray:
         """Which tests find independence at level alpha. `values` are their dependences, if known."""
         values = self.dependences(xs, ys, given) if values is None else values
-        return self.p_values(values, self.degrees(xs, ys, given)) > alpha
+        degrees, critical = self.degrees(xs, ys, given), _critical_values(alpha)
+        if degrees.max(initial=0) < len(critical):
+            return values * (2 / self.statistic.scale) < critical[degrees.astype(np.int64)]
+        return self.p_values(values, degrees) > alpha
