@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastbn.display.drawing import picture_format
 from fastbn.display.labels import shortened
+from fastbn.display.traces import COLOURS, TRACED, draw_column
 from fastbn.errors import InputError, check_choice, import_extra, listing
 from fastbn.output import replacing
 from fastbn.search.methods import method_name
@@ -17,21 +18,10 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_TRACED = {
-    "score": "score",
-    "g": "discrepancy g",
-    "expected_score": "expected score",
-    "entropy": "entropy",
-    "beta": "beta",
-    "edges": "edges left",
-    "tests": "tests",
-}
 _MEASURES = {"hamming": "arcs wrong (Hamming distance)", "cpdag_shd": "CPDAG SHD", "seconds": "seconds"}
-_MAX_MARKED_STEPS = 80
 _MAX_NAMED_NODES = 80
 _NETWORKS_ACROSS = 4
-# Okabe and Ito's colours. The lists' lengths share no factor, so 63 methods all look different.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# The numbers of markers and colours share no factor, so 63 methods all look different.
 _MARKERS = "os^Dv<>PX"
 
 
@@ -43,28 +33,26 @@ def plot_trace(
     Args:
         result: What `learn` returned.
         path: An SVG, PNG or PDF file to write.
-        against: "step" or "seconds".
+        against: "step", "seconds" or, for annealing, "beta".
     """
-    check_choice("value of against", against, ("step", "seconds"))
     trace = _checked(result).trace
-    traced = [name for name in _TRACED if name in trace and trace[name].notna().any()]
+    check_choice("value of against", against, ["step", "seconds"] + ["beta"] * ("beta" in trace))
+    traced = [name for name in TRACED if name != against and name in trace and trace[name].notna().any()]
     if not traced:
         raise InputError(f"this result of {method_name(result.method)} has no steps to plot")
-    figure = _figure(7, 1.6 + 1.5 * len(traced))
+    figure = _figure(7, 2 + 1.5 * len(traced))
     panels = figure.subplots(len(traced), sharex=True, squeeze=False)[:, 0]
-    x = trace.index if against == "step" else trace["seconds"]
+    x = trace.index.to_series() if against == "step" else trace[against]
     for panel, name in zip(panels, traced, strict=True):
-        marker = "o" if len(trace) <= _MAX_MARKED_STEPS else ""
-        panel.plot(x, trace[name], color=_COLOURS[0], marker=marker, markersize=3.5)
-        words = f"score ({shortened(result.score_name, 20)})" if name == "score" else _TRACED[name]
-        panel.set_ylabel(words, parse_math=False)
-        if name == "beta":
-            panel.set_yscale("log")
-        else:
-            panel.yaxis.set_major_formatter("{x:,.10g}")
+        panel.set_ylabel(draw_column(panel, result, name, x), parse_math=False)
         _tidy(panel)
+    lines, labels = panels[0].get_legend_handles_labels()
+    if lines:
+        figure.legend(lines, labels, loc="outside lower center", ncols=4, frameon=False)
     if against == "step":
         panels[-1].locator_params(axis="x", integer=True)
+    elif against == "beta":
+        panels[-1].set_xscale("log")
     panels[-1].set_xlabel(against)
     panels[0].set_title(shortened(method_name(result.method), 60), parse_math=False)
     figure.align_ylabels()
@@ -129,7 +117,7 @@ def plot_benchmark(
     bands = -(-len(networks) // across)
     figure = _figure(1.5 + 4 * across, 6 * bands + 0.25 * runs["label"].nunique())
     grid = figure.add_gridspec(2 * bands, across)
-    looks = dict(zip(runs["label"].unique(), zip(cycle(_COLOURS), cycle(_MARKERS)), strict=False))
+    looks = dict(zip(runs["label"].unique(), zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
     lines: dict[Any, Any] = {}
     for i, (network, own) in enumerate(networks):
         band, column = divmod(i, across)

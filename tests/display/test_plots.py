@@ -49,6 +49,36 @@ def test_trace_has_a_panel_for_each_figure(result):
     assert panels[1].lines[0].get_xydata().tolist() == [[0.5, 0.6], [2, 0.1]]
 
 
+def test_annealing_has_a_line_for_each_pass():
+    frame = fastbn.load_network("asia").sample(500, seed=0)
+    result = fastbn.learn(frame, fastbn.DeterministicAnnealing(passes=2))
+    figure = plot_trace(result, against="beta")
+    assert [panel.get_ylabel() for panel in figure.axes] == ["expected score", "entropy"]
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["pass 1", "pass 2"]
+    for line, (_, own) in zip(figure.axes[1].lines, result.trace.groupby("annealing_pass"), strict=True):
+        np.testing.assert_array_equal(line.get_xydata(), own[["beta", "entropy"]])
+
+
+@pytest.mark.parametrize(
+    ("method", "label", "inserted"),
+    [
+        (fastbn.BenedictDsep(), "discrepancy g", [[[0, 3], [1, 2], [2, 0]]]),
+        (fastbn.BenedictStep(), "the child's own part of g", [[[0, 3], [1, 2]], [[2, 0]]]),
+    ],
+)
+def test_benedict_joins_only_values_of_the_same_sum(result, method, label, inserted):
+    steps = {
+        "action": ["insert"] * 3 + ["prune", "end"],
+        "child": [3, 3, "3", 3, None],
+        "g": [3, 2, 0, np.nan, 2.5],
+    }
+    (panel,) = plot_trace(replace(result, method=method, steps=steps)).axes
+    *lines, pruned, end = (line.get_xydata().tolist() for line in panel.lines)
+    assert (lines, [x for x, _ in pruned], end) == (inserted, [3], [[4, 2.5]])
+    # A logarithmic scale would lose the g of 0.
+    assert (panel.get_ylabel(), panel.get_yscale()) == (label, "linear")
+
+
 def test_probabilities_follow_the_order(result):
     a, b, c = NAMES
     matrix = pd.DataFrame([[0, 0.2, 0], [0, 0, 0], [0.9, 0.4, 0]], NAMES, NAMES)
@@ -75,6 +105,7 @@ def test_mistakes(result, runs, monkeypatch):
         (lambda: plot_trace(result.dag), "expected the Result"),
         (lambda: plot_trace(replace(result, steps={})), "no steps"),
         (lambda: plot_trace(result, "trace.jpg"), "extension"),
+        (lambda: plot_trace(result, against="beta"), "valid: 'step', 'seconds'"),
         (lambda: plot_probabilities(result), "annealing does"),
         (lambda: plot_benchmark(result), "expected the frame"),
         (lambda: plot_benchmark(runs.tail(1)), "no run has finished"),
