@@ -46,7 +46,57 @@ _EXPORTS = {
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from fastbn.data.dataset import Dataset as Dataset
+    from fastbn.data.reading import read_table as read_table
+    from fastbn.data.schema import Schema as Schema
+    from fastbn.display.drawing import draw as draw
+    from fastbn.display.plots import (
+        plot_benchmark as plot_benchmark,
+        plot_probabilities as plot_probabilities,
+        plot_trace as plot_trace,
+    )
+    from fastbn.errors import DataWarning as DataWarning, InputError as InputError
+    from fastbn.graph.comparison import compare as compare
+    from fastbn.graph.constraints import Constraints as Constraints
+    from fastbn.graph.cpdag import Cpdag as Cpdag
+    from fastbn.graph.dag import Dag as Dag
+    from fastbn.network.files import (
+        load_graph as load_graph,
+        load_network as load_network,
+        load_result as load_result,
+    )
+    from fastbn.network.fitting import fit as fit
+    from fastbn.network.generator import random_network as random_network
+    from fastbn.network.network import Network as Network
+    from fastbn.search.learning import learn as learn
+    from fastbn.search.methods import (
+        K2 as K2,
+        PC as PC,
+        BenedictDsep as BenedictDsep,
+        BenedictStep as BenedictStep,
+        DeterministicAnnealing as DeterministicAnnealing,
+        Exact as Exact,
+        HillClimb as HillClimb,
+        OrderSearch as OrderSearch,
+        Tabu as Tabu,
+    )
+    from fastbn.search.result import Result as Result
+    from fastbn.stats.independence import (
+        independence_test as independence_test,
+        independence_tests as independence_tests,
+    )
+    from fastbn.stats.score_names import BDeu as BDeu
+    from fastbn.stats.scores import (
+        arc_losses as arc_losses,
+        family_scores as family_scores,
+        kullback as kullback,
+        score as score,
+    )
+    from fastbn.stats.separators import discrepancy as discrepancy, minimum_separator as minimum_separator
+    from fastbn.study.benchmarking import benchmark as benchmark
+    from fastbn.study.bootstrapping import bootstrap as bootstrap
+else:
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:

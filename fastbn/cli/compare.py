@@ -20,9 +20,9 @@ def compare(learned: Path, true: Path, /, *, json: Annotated[bool, Parameter(neg
         true: Another, or a bundled network's name.
         json: Print one JSON object instead of text.
     """
-    from fastbn.network.files import _load
+    from fastbn.network.files import load_any
 
-    comparison = graphs.compare(_load(learned), _load(true))
+    comparison = graphs.compare(load_any(learned), load_any(true))
     if json:
         show_json(comparison_fields(comparison))
     else:

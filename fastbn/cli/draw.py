@@ -40,9 +40,9 @@ def draw(
     check_output(output, drawing.PICTURE_EXTENSIONS, [graph, truth, strengths, data])
     if strengths is not None and data is not None:
         raise InputError("--strengths and --data both set the arcs' widths; keep one")
-    from fastbn.network.files import _load, load_graph
+    from fastbn.network.files import load_any, load_graph
 
-    loaded = _load(graph)
+    loaded = load_any(graph)
     true_graph = None if truth is None else load_graph(truth)
     weights: Any = None
     if strengths is not None:

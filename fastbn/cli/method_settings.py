@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from cyclopts import Group, Parameter
 
-from fastbn.cli.table_options import TableOptions
 from fastbn.search.methods import METHODS, Method
 
 # Settings whose values are too large to type, with the help that stands in for the library's.
@@ -21,9 +20,8 @@ _GROUP = Group("Settings of the methods", sort_key=3)
 
 
 def flag(setting: str) -> str:
-    """A setting's name on the command line, with a prefix if an option for tables has the same name."""
-    prefix = "--method-" if setting in TableOptions.__dataclass_fields__ else "--"
-    return prefix + setting.replace("_", "-")
+    """A setting's name on the command line."""
+    return "--" + setting.replace("_", "-")
 
 
 def methods_with(setting: str) -> list[str]:

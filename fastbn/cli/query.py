@@ -31,10 +31,10 @@ def query(
         data: A table to fit the probabilities on first.
         json: Print one JSON object instead of text.
     """
-    from fastbn.network.files import _load
+    from fastbn.network.files import load_any
     from fastbn.network.network import Network
 
-    model = _load(network)
+    model = load_any(network)
     if data is not None:
         from fastbn.cli.inputs import read_data_for
         from fastbn.network.fitting import fit

@@ -35,10 +35,10 @@ def score(
     """
     chosen = make_score(score, sample_size)
     from fastbn.cli.inputs import read_data_for
-    from fastbn.network.files import _load
+    from fastbn.network.files import load_any
     from fastbn.stats import scores
 
-    loaded = _load(graph)
+    loaded = load_any(graph)
     dataset = read_data_for(loaded, table, data)
     name = score_name(chosen)
     answer: dict[str, Any] = {

@@ -76,9 +76,6 @@ class SearchOptions(MethodSettings):
 
         flags = {name: getattr(self, name) for name in MethodSettings.__dataclass_fields__}
         settings = {name: value for name, value in flags.items() if value is not None}
-        # BENEDICT's separator shares its name with the table's, and no value could be meant for both.
-        if table.separator in ("minimum", "parents"):
-            settings["separator"], table = table.separator, replace(table, separator=None)
         method = self._method(settings)
         fields, order_of_network = self._constraint_fields()
         data = table.read(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fastbn.errors import InputError, check_choice
-from fastbn.graph.arc_list import _unguarded
+from fastbn.graph.arc_list import unguarded
 from fastbn.graph.files import NETWORK_EXTENSIONS, extension
 from fastbn.text import read_text
 
@@ -43,7 +43,7 @@ def read_arc_values(path: Path, value: str) -> list[tuple[str, str, float]]:
             continue
         try:
             a, b, number = row[:3]
-            triples.append((_unguarded(a), _unguarded(b), float(number)))
+            triples.append((unguarded(a), unguarded(b), float(number)))
         except ValueError:
             raise InputError(f"{path}, line {line}: expected two names and a {value}, with commas") from None
     return triples

@@ -29,7 +29,7 @@ class TableOptions:
     Attributes:
         header: Whether the first row holds names. Without them, columns are numbered from 0.
         skip_rows: How many lines to drop from the top, or a range of lines such as 2-3.
-        separator: The character between cells, or tab or space. Default: found from the file.
+        delimiter: The character between cells, or tab or space. Default: found from the file.
         encoding: The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
         sheet: A workbook's sheet, by name or by position from 0. Default: the first with a table.
         columns: The columns to use. Default: all but row numbers, names and ids.
@@ -46,7 +46,7 @@ class TableOptions:
 
     header: bool | None = None
     skip_rows: Annotated[str | None, Parameter(metavar="N")] = None
-    separator: Annotated[str | None, Parameter(metavar="CHAR")] = None
+    delimiter: Annotated[str | None, Parameter(metavar="CHAR")] = None
     encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
     sheet: Annotated[str | None, Parameter(metavar="NAME")] = None
     columns: _Names = ()

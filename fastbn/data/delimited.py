@@ -21,7 +21,7 @@ from fastbn.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 21
 _HEAD_ROWS = 100
-_SEPARATORS = "\t;,| "  # In order of preference: cells often hold those further down.
+_DELIMITERS = "\t;,| "  # In order of preference: cells often hold those further down.
 _QUOTED = r'"[^"]*"'
 
 
@@ -31,14 +31,14 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     head = list(_head(text, skipped))
     if binary := next((number for number, line in enumerate(head, 1) if "\0" in line), None):
         raise InputError(f"line {binary} holds a NUL byte; if this is a text file, give {option('encoding')}")
-    separator = options.separator or _find_separator(head)
-    rows = list(islice(_rows(io.StringIO(_tidy("".join(head), separator)), separator, 1), _HEAD_ROWS))
+    delimiter = options.delimiter or _find_delimiter(head)
+    rows = list(islice(_rows(io.StringIO(_tidy("".join(head), delimiter)), delimiter, 1), _HEAD_ROWS))
     if not rows:
         raise InputError("no row is left after skip_rows" if skipped else "the file is empty")
     layout = find_layout(rows, options.header)
     width = len(layout.names)
-    if width == 1 and options.separator is None and set(rows[0].cells[0]) & set("\t;|"):
-        raise InputError(f"cannot tell what separates the cells; give {option('separator')}")
+    if width == 1 and options.delimiter is None and set(rows[0].cells[0]) & set("\t;|"):
+        raise InputError(f"cannot tell what separates the cells; give {option('delimiter')}")
     if all_columns:
         check_columns(sum(name != "" for name in layout.names))
 
@@ -46,7 +46,7 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     n_rows, line = 0, layout.lines_above + 1
     # Each block costs a few calls a column, so a wide table needs larger ones.
     for block in _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width)):
-        cells = _parse(_tidy(block, separator), separator, width, line)
+        cells = _parse(_tidy(block, delimiter), delimiter, width, line)
         n_rows, line = n_rows + cells.num_rows, line + block.count("\n")
         check_rows(n_rows)
         for part, column in zip(parts, cells.columns, strict=True):
@@ -77,38 +77,38 @@ def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
     for number, line in enumerate(text):
         line = "\n" if number in skipped else line if number else line.lstrip("\ufeff")
         yield line
-        filled, quotes = filled + bool(line.strip(_SEPARATORS + "\n")), quotes + line.count('"')
+        filled, quotes = filled + bool(line.strip(_DELIMITERS + "\n")), quotes + line.count('"')
         if number >= last_skipped and filled >= _HEAD_ROWS * (100 if quotes % 2 else 1):
             return
 
 
-def _find_separator(head: list[str]) -> str:
+def _find_delimiter(head: list[str]) -> str:
     lines = [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
     # The sniffer wants even rows: show it the middle ones, clear of titles and notes, each mark just once.
     middle = lines[len(lines) // 2 :][: 1 + min(len(lines) // 5, 20)]
-    sample = "\n".join("x" + "".join(mark for mark in _SEPARATORS if mark in line) for line in middle)
+    sample = "\n".join("x" + "".join(mark for mark in _DELIMITERS if mark in line) for line in middle)
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
+    sniffer.preferred = list(_DELIMITERS)
     try:
-        return sniffer.sniff(sample, _SEPARATORS).delimiter
+        return sniffer.sniff(sample, _DELIMITERS).delimiter
     except csv.Error:  # A single column has none.
         return ","
 
 
-def _tidy(block: str, separator: str) -> str:
+def _tidy(block: str, delimiter: str) -> str:
     """Text without spaces that would mislead the parser: runs that align cells, and those before quotes."""
-    if separator == " ":
+    if delimiter == " ":
         if not any(spaces in f"\n{block}\n" for spaces in ("  ", "\n ", " \n", "\t")):
             return block
         return re.sub(rf"(?m)({_QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", block)
     if '"' in block and ' "' in block:
-        return re.sub(rf"(?m)(?:^|(?<={re.escape(separator)})) *((?:{_QUOTED})+)", r"\1", block)
+        return re.sub(rf"(?m)(?:^|(?<={re.escape(delimiter)})) *((?:{_QUOTED})+)", r"\1", block)
     return block
 
 
-def _rows(lines: Iterable[str], separator: str, first_line: int) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Row]:
     # A quote that is never closed would swallow the last, blank line.
-    reader = csv.reader(chain(lines, ["\n", "\n"]), delimiter=separator)
+    reader = csv.reader(chain(lines, ["\n", "\n"]), delimiter=delimiter)
     held, line = None, first_line
     try:
         for cells in reader:
@@ -136,9 +136,9 @@ def _blocks(start: str, text: IO[str], size: int) -> Iterator[str]:
         yield block
 
 
-def _parse(block: str, separator: str, width: int, first_line: int) -> pa.Table:
+def _parse(block: str, delimiter: str, width: int, first_line: int) -> pa.Table:
     if '"' in block and block.count('"') % 2:
-        _check_lines(block, separator, width, first_line)  # Arrow would read on to the end without a word.
+        _check_lines(block, delimiter, width, first_line)  # Arrow would read on to the end without a word.
     content = block.encode()
     names = [str(position) for position in range(width)]
     try:
@@ -146,10 +146,10 @@ def _parse(block: str, separator: str, width: int, first_line: int) -> pa.Table:
             pa.BufferReader(content),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=separator,
+                delimiter=delimiter,
                 newlines_in_values=True,
                 invalid_row_handler=lambda row: (
-                    "error" if row.text.replace(separator, "").strip() else "skip"
+                    "error" if row.text.replace(delimiter, "").strip() else "skip"
                 ),
             ),
             pyarrow.csv.ConvertOptions(
@@ -157,17 +157,17 @@ def _parse(block: str, separator: str, width: int, first_line: int) -> pa.Table:
             ),
         )
     except pa.ArrowInvalid as error:
-        _check_lines(block, separator, width, first_line)
+        _check_lines(block, delimiter, width, first_line)
         raise InputError(f"cannot parse the rows from line {first_line:,}: {str(error)[:200]!r}") from error
 
 
-def _check_lines(block: str, separator: str, width: int, first_line: int) -> None:
-    for row in _rows(io.StringIO(block), separator, first_line):
+def _check_lines(block: str, delimiter: str, width: int, first_line: int) -> None:
+    for row in _rows(io.StringIO(block), delimiter, first_line):
         if len(row.cells) != width and row.filled:
             raise InputError(
                 f"line {row.line:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} "
-                f"where the table has {width:,}, separated by {separator!r}; "
-                f"mend it, or see {option('skip_rows')} and {option('separator')}"
+                f"where the table has {width:,}, separated by {delimiter!r}; "
+                f"mend it, or see {option('skip_rows')} and {option('delimiter')}"
             )
 
 

@@ -26,7 +26,7 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "Excel",
 }
 _OPTIONS = {
-    "text": ("header", "skip_rows", "separator", "encoding"),
+    "text": ("header", "skip_rows", "delimiter", "encoding"),
     "Excel": ("header", "skip_rows", "sheet"),
 }
 
@@ -68,7 +68,7 @@ def _read_cells(file: IO[bytes], kind: str, options: FileOptions, all_columns: b
     from fastbn.data.delimited import read_delimited
 
     if kind == "Excel":
-        options.separator = ","
+        options.delimiter = ","
         return read_delimited(_sheet_as_text(file, options.sheet), options, all_columns)
     try:
         with io.TextIOWrapper(file, options.encoding) as text:

@@ -13,7 +13,7 @@ from fastbn.errors import InputError, check_choice, check_integer, unknown
 from fastbn.graph.names import match_names
 
 DEFAULT_BINS = 4
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(kw_only=True)
@@ -22,7 +22,7 @@ class FileOptions:
 
     header: bool | None = None
     skip_rows: int | Collection[int] = 0
-    separator: str | None = None
+    delimiter: str | None = None
     encoding: str | None = None
     sheet: str | int | None = None
 
@@ -37,11 +37,11 @@ class FileOptions:
                 check_integer("each of skip_rows", row, 0)
         else:
             check_integer("skip_rows", self.skip_rows, 0)
-        if self.separator is not None:
-            self.separator = _SEPARATOR_NAMES.get(str(self.separator), str(self.separator))
-            if len(self.separator.encode()) != 1 or self.separator in '"\r\n\0':
+        if self.delimiter is not None:
+            self.delimiter = _DELIMITER_NAMES.get(str(self.delimiter), str(self.delimiter))
+            if len(self.delimiter.encode()) != 1 or self.delimiter in '"\r\n\0':
                 raise InputError(
-                    f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}"
+                    f"delimiter must be one ASCII character, 'tab' or 'space', not {self.delimiter!r}"
                 )
         if self.encoding is not None:
             try:

@@ -17,7 +17,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> Dataset:
             `categorical`, `decimal`, `merge_spellings`, `weights`, `schema`, `cache_bytes`), and these:
             `header`: False if the first row is data; the columns are then numbered from 0.
             `skip_rows`: How many lines to drop from the top, or a list of lines counted from 0.
-            `separator`, `encoding`: Those of a text file, where they are not found rightly.
+            `delimiter`, `encoding`: Those of a text file, where they are not found rightly.
             `sheet`: The name of a workbook's sheet, or its position from 0.
     """
     return Dataset(path, **options)

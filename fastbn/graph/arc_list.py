@@ -21,7 +21,7 @@ def _guarded(name: str) -> str:
     return f"'{name}'" if re.search(r"[\s']\Z", name) else f"'{name}"
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return next((name for name in (cell[1:], cell[1:-1]) if _guarded(name) == cell), cell)
 
 
@@ -89,7 +89,7 @@ def _from_arcs(rows: _Rows, columns: list[int], width: int) -> Dag:
     for line, cells in rows:
         if any(cells[width:]):
             raise InputError(f"line {line}: expected {width} cells, not {len(cells)}; quote names as in CSV")
-        names = [_unguarded(cells[i]) for i in columns if i < len(cells) and cells[i]]
+        names = [unguarded(cells[i]) for i in columns if i < len(cells) and cells[i]]
         nodes += names
         if len(names) == 2:
             arcs.append((names[0], names[1]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.bits import lowest_bit
-from fastbn.kernels.jit import inlined, kernel, subroutine
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 from fastbn.kernels.layout import NOBODY, PARENTS, STATES, Scratch, Table
 from fastbn.kernels.ordering import Links, earlier_candidates, slide, uniform
 from fastbn.kernels.scores import Penalty, charge, configurations
@@ -78,11 +78,11 @@ def _expectation(scoring: Scoring, arcs: Arcs, node: int, slot: int, low: float,
 
     Only the samples whose fixed uniform number lies between the two are rescored.
     """
-    row, count, bit = np.uint64(node), arcs.samples.shape[1], 1 << slot if slot >= 0 else 0
+    row, count, bit = at(node), arcs.samples.shape[1], 1 << slot if slot >= 0 else 0
     total = 0.0
     for sample in range(count if count > 0 else 1 << arcs.slots[row]):
         if count > 0:
-            if slot >= 0 and not low <= arcs.uniforms[row, np.uint64(slot), sample] < high:
+            if slot >= 0 and not low <= arcs.uniforms[row, at(slot), sample] < high:
                 continue
             mask, weight = arcs.samples[row, sample] & ~bit, 1.0 / count
         else:
@@ -94,7 +94,7 @@ def _expectation(scoring: Scoring, arcs: Arcs, node: int, slot: int, low: float,
                 continue
         for side in range(2 if slot >= 0 else 1):
             family = mask if side else mask | bit
-            place = np.uint64(family) % np.uint64(MEMO_SLOTS)
+            place = at(family) % at(MEMO_SLOTS)
             if arcs.memo_masks[row, place] != family:
                 arcs.memo_masks[row, place] = family
                 arcs.memo_scores[row, place] = _count_family(scoring, arcs, node, family)
@@ -104,10 +104,10 @@ def _expectation(scoring: Scoring, arcs: Arcs, node: int, slot: int, low: float,
 
 @inlined
 def _set_logit(arcs: Arcs, node: int, slot: int, logit: float) -> None:
-    row, column, probability = np.uint64(node), np.uint64(slot), _probability(logit)
+    row, column, probability = at(node), at(slot), _probability(logit)
     arcs.logits[row, column] = logit
     for sample in range(arcs.samples.shape[1]):
-        present = np.int64(arcs.uniforms[row, column, sample] < probability)
+        present = signed(arcs.uniforms[row, column, sample] < probability)
         arcs.samples[row, sample] = arcs.samples[row, sample] & ~(1 << slot) | present << slot
 
 
@@ -156,7 +156,7 @@ def propose(
     for node in nodes:
         random, recent, slots = randoms[node], tabu[node], arcs.slots[node]
         for _ in range(proposals * slots):
-            slot = np.int64(uniform(random) * slots)
+            slot = signed(uniform(random) * slots)
             normal = math.sqrt(-2.0 * math.log(1.0 - uniform(random))) * math.cos(
                 2.0 * math.pi * uniform(random)
             )
@@ -202,7 +202,7 @@ def slide_nodes(
         first, end = watchers.starts[node], watchers.starts[node + 1]
         # The node's own family is carried outwards, past one candidate after another, each way in turn.
         for turn in range(end - first + 2):
-            other = node if turn < 2 else np.int64(watchers.nodes[first + turn - 2])
+            other = node if turn < 2 else signed(watchers.nodes[first + turn - 2])
             way = 2.0 * turn - 1.0 if turn < 2 else math.copysign(1.0, keys[other] - home)
             entropy, score = arcs.totals[other, ENTROPY], arcs.totals[other, EXPECTED_SCORE]
             for slot in range(arcs.slots[other]):
@@ -229,6 +229,6 @@ def slide_nodes(
 
         keys[node] = slide(keys, node, crossings, count, tied, 1e-3, random)
         for turn in range(end - first + 1):
-            pair[0] = node if turn == 0 else np.int64(watchers.nodes[first + turn - 1])
+            pair[0] = node if turn == 0 else signed(watchers.nodes[first + turn - 1])
             if turn == 0 or (keys[pair[0]] < home) != (keys[pair[0]] < keys[node]):
                 mean_field(scoring, arcs, pair, keys, beta, 2)

@@ -24,7 +24,7 @@ _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
 
 
-def _lowered(typer: Callable[..., Any]) -> Callable[[Function], Function]:
+def _lowered(typer: Callable[..., Any]) -> Callable[[Function], Any]:
     """Replace the plain definition below with the code that `typer` emits."""
     return lambda plain: plain if INTERPRETED else intrinsic(typer)
 

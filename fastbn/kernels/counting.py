@@ -7,7 +7,7 @@ the context across the batch. Tables with more cells than rows are never built: 
 import numpy as np
 
 from fastbn.kernels.bits import FIELD_BITS, FIELD_MASK, HAS_VECTOR_POPCOUNT, intersect, shared_bits
-from fastbn.kernels.jit import inlined, kernel, subroutine
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 from fastbn.kernels.layout import (
     BATCH,
     BLOCK_WORDS,
@@ -88,8 +88,8 @@ def _count_by_bitmaps(table: Table, scratch: Scratch, context: np.ndarray, bitma
                         packed = shared_bits(masks, mask, table.bitmaps, (a, b), words)
                     configuration = lists[LEAF, leaf]
                     for field in range(width):
-                        at = np.uint64(first + field)
-                        counts[np.uint64(target[at] + configuration * step[at])] += (
+                        entry = first + field
+                        counts[at(target[at(entry)] + configuration * step[at(entry)])] += (
                             packed & FIELD_MASK
                         ) * weight
                         packed >>= FIELD_BITS
@@ -113,11 +113,11 @@ def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: in
             states = np.uint32(table.variables[variable, STATES])
             if states == 1:
                 for row in range(rows):
-                    cells[np.uint32(index[row])] += weight
+                    cells[at(index[row])] += weight
             else:
                 column = table.codes[variable, first:]
                 for row in range(rows):
-                    cells[np.uint64(np.uint32(index[row])) * states + column[row]] += weight
+                    cells[at(index[row]) * states + column[row]] += weight
 
 
 @subroutine
@@ -161,8 +161,8 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
             first = lists[START, member] + configuration * states
             rest = scratch.sizes[configuration]
             for cell in range(first, first + states - 1):
-                rest -= counts[np.uint64(cell)]
-            counts[np.uint64(first + states - 1)] = rest
+                rest -= counts[at(cell)]
+            counts[at(first + states - 1)] = rest
 
 
 @subroutine
@@ -182,12 +182,12 @@ def sort_rows(table: Table, rows: np.ndarray, ends: np.ndarray, variables: np.nd
         for state in range(states + 1):
             ends[state] = 0
         for code in column:
-            ends[np.uint64(code) + np.uint64(1)] += 1
+            ends[at(signed(code) + 1)] += 1
         for state in range(states):
             ends[state + 1] += ends[state]
         for row in rows[side]:
-            code = column[np.uint32(row)]
-            rows[1 - side, np.uint32(ends[code])] = row
+            code = column[at(row)]
+            rows[1 - side, at(ends[code])] = row
             ends[code] += 1
         side = 1 - side
     return side
@@ -198,14 +198,14 @@ def count_runs(table: Table, order: np.ndarray, variables: np.ndarray, counts: n
     """The weight of each run of rows that agree on the variables. Returns the number of runs."""
     blocks, runs = table.blocks, 0
     for place in range(len(order)):
-        row = np.uint32(order[place])
-        if place == 0 or differ(table.codes, variables, row, np.uint32(order[place - 1])):
+        row = at(order[place])
+        if place == 0 or differ(table.codes, variables, row, at(order[place - 1])):
             counts[runs] = 0
             runs += 1
         low, high = 0, len(blocks) if blocks[-1, WEIGHT] > 1 else 1
         while high - low > 1:
             middle = (low + high) >> 1
-            low, high = (middle, high) if blocks[middle, ROW] <= row else (low, middle)
+            low, high = (middle, high) if blocks[middle, ROW] <= signed(row) else (low, middle)
         counts[runs - 1] += blocks[low, WEIGHT]
     return runs
 
@@ -213,7 +213,7 @@ def count_runs(table: Table, order: np.ndarray, variables: np.ndarray, counts: n
 @inlined
 def differ(codes: np.ndarray, variables: np.ndarray, row: int, other: int) -> bool:
     """Whether two rows differ on any of the variables."""
-    for variable in variables:  # noqa: SIM110 (Numba compiles no generators)
+    for variable in variables:
         if variable < len(codes) and codes[variable, row] != codes[variable, other]:
             return True
     return False

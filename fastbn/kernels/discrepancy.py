@@ -14,7 +14,7 @@ import numpy as np
 from fastbn.kernels.bits import lowest_bit
 from fastbn.kernels.cache import ABSENT, recall, remember
 from fastbn.kernels.information import dependences
-from fastbn.kernels.jit import inlined, kernel
+from fastbn.kernels.jit import at, inlined, kernel, signed
 from fastbn.kernels.layout import NOBODY, Scratch, Table
 from fastbn.kernels.separation import (
     ANCESTORS,
@@ -26,7 +26,6 @@ from fastbn.kernels.separation import (
     NEXT_MEMBER,
     PARENT,
     QUEUE,
-    at,
     link,
     mark_ancestors,
     separators,
@@ -67,11 +66,11 @@ class Trial(NamedTuple):
 def mark_sides(
     graph: np.ndarray, flow: np.ndarray, pairs: Pairs, sets: np.ndarray, chosen: np.ndarray, minimum: bool
 ) -> None:
-    """Set the bits of the chosen pairs, whose separators are in `sets`, for the nodes of their ancestral sets."""
+    """Set the chosen pairs' bits for the nodes of their ancestral sets. Their separators are in `sets`."""
     sides = pairs.sides
     for pair in chosen:
-        word, bit = np.uint64(pair >> 6), 1 << (pair & 63)
-        later, earlier = np.int64(pairs.nodes[0, pair]), np.int64(pairs.nodes[1, pair])
+        word, bit = at(pair >> 6), 1 << (pair & 63)
+        later, earlier = signed(pairs.nodes[0, pair]), signed(pairs.nodes[1, pair])
         if not minimum:
             for plane in (ANCESTRAL, HUB_LATER, HUB_EARLIER):
                 sides[plane, later, word] |= bit
@@ -143,7 +142,7 @@ def affected_pairs(sides: np.ndarray, tail: int, head: int, affected: np.ndarray
 @inlined
 def _scrambled(word: int) -> int:
     mixed = (np.uint64(word) ^ np.uint64(word) >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
-    return np.int64(mixed ^ mixed >> np.uint64(29))
+    return signed(mixed ^ mixed >> np.uint64(29))
 
 
 @inlined
@@ -168,11 +167,11 @@ def evaluate_arcs(
     tolerance: int,
     budget: int,
 ) -> int:
-    """Find each candidate's gain, or a bound that puts it over `tolerance` behind `best`, which threads share.
+    """Find each candidate's gain, or a bound that puts it over `tolerance` behind `best`.
 
-    `changed` is the last insertion among each node's ancestors. A term in `memo` holds until one happens
-    among the ancestors of its pair or its arc. Returns how many candidates were done before `budget`
-    terms had been computed.
+    Threads share `best`. `changed` is the last insertion among each node's ancestors, and a term in `memo`
+    holds until one happens among the ancestors of its pair or its arc. Returns how many candidates were
+    done before `budget` terms had been computed.
     """
     graph, affected, (waiting, values), spare = (
         trial.graph,
@@ -229,7 +228,7 @@ def evaluate_arcs(
                     dependences(table, scratch, statistic, laters, earliers, trial.sets, values)
                     for item in range(size):
                         pair = waiting[item]
-                        term = np.int64(np.rint(values[item] * pairs.weights[pair]))
+                        term = signed(np.rint(values[item] * pairs.weights[pair]))
                         low, high = _memo_key(
                             tail << 16 | head, pair, max(pairs.versions[pair], changed[tail])
                         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.bits import lowest_bit
-from fastbn.kernels.jit import inlined, kernel
+from fastbn.kernels.jit import at, inlined, kernel, signed
 from fastbn.kernels.ordering import Links, earlier_candidates, slide
 
 
@@ -48,7 +48,7 @@ def offer(pool: Pool, children: np.ndarray, masks: np.ndarray, scores: np.ndarra
 
 @inlined
 def _first_within(masks: np.ndarray, child: int, entry: int, allowed: int) -> int:
-    while masks[np.uint64(child), np.uint64(entry)] & ~allowed != 0:
+    while masks[at(child), at(entry)] & ~allowed != 0:
         entry += 1
     return entry
 
@@ -87,7 +87,7 @@ def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, tempera
             while masks[node, entry] != 0:
                 last, members = -np.inf, masks[node, entry]
                 while members != 0:
-                    last = max(last, keys[np.uint16(pool.candidates[node, np.uint64(lowest_bit(members))])])
+                    last = max(last, keys[at(pool.candidates[node, at(lowest_bit(members))])])
                     members &= members - 1
                 allowed = earlier_candidates(keys, pool.candidates, node, pool.slots[node], last)
                 fallback = _first_within(masks, node, entry, allowed)
@@ -95,12 +95,12 @@ def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, tempera
                 count, entry = count + 1, fallback
 
             # Any other node's family depends only on which side of it this one is.
-            first, end = np.uint64(watchers.starts[node]), np.uint64(watchers.starts[node + 1])
+            first, end = at(watchers.starts[node]), at(watchers.starts[node + 1])
             for link in range(first, end):
                 other, bit = watchers.nodes[link], 1 << watchers.slots[link]
                 entry = chosen[other]
                 start = entry if earlier[other] & bit else 0
-                crossed[other] = _first_within(masks, np.int64(other), start, earlier[other] ^ bit)
+                crossed[other] = _first_within(masks, signed(other), start, earlier[other] ^ bit)
                 if crossed[other] != entry:
                     crossings[count, 0] = keys[other]
                     crossings[count, 1] = -abs(scores[other, entry] - scores[other, crossed[other]])
@@ -111,7 +111,7 @@ def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, tempera
             chosen[node] = _first_within(masks, node, 0, earlier[node])
             for link in range(first, end):
                 other, slot = watchers.nodes[link], watchers.slots[link]
-                passed = np.int64(key < keys[other]) ^ (earlier[other] >> slot & 1)
+                passed = signed(key < keys[other]) ^ (earlier[other] >> slot & 1)
                 earlier[other] ^= passed << slot
                 chosen[other] = crossed[other] if passed else chosen[other]
     for node in range(len(keys)):

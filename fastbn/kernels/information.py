@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastbn.kernels.counting import count_batch, differ, sort_rows
-from fastbn.kernels.jit import kernel
+from fastbn.kernels.jit import kernel, signed
 from fastbn.kernels.layout import ADDITIONS, BATCH, CONTEXT, STATES, Scratch, Table, length
 from fastbn.kernels.statistics import Statistic, family_terms
 
@@ -35,7 +35,7 @@ def dependences(
         run = end - first
         additions[run] = len(table.variables) - 1
         conditions = given[first, :size]
-        family_terms(table, scratch, statistic, np.int64(xs[first]), conditions, additions[: run + 1])
+        family_terms(table, scratch, statistic, signed(xs[first]), conditions, additions[: run + 1])
         for row in range(run):
             values[first + row] = max(scratch.terms[row] - scratch.terms[run], 0)
         first = end
@@ -57,7 +57,7 @@ def adjusted_degrees(
         if strata * x_states * y_states <= table.most_cells:
             context[size], scratch.lists[BATCH, 0] = x, y
             count_batch(table, scratch, context[: size + 1], 1)
-            for stratum in range(np.int64(strata)):
+            for stratum in range(signed(strata)):
                 first, x_seen, y_seen = stratum * x_states * y_states, 0, 0
                 # Each row of the stratum is folded into the first, which ends as the margin of y.
                 for x_state in range(x_states):
@@ -75,12 +75,14 @@ def adjusted_degrees(
             for state in range(x_states + y_states):
                 counts[state] = -1
             stratum = x_seen = y_seen = 0
-            for at in range(len(order)):
-                x_state, y_state = table.codes[x, order[at]], x_states + table.codes[y, order[at]]
+            for place in range(len(order)):
+                x_state, y_state = table.codes[x, order[place]], x_states + table.codes[y, order[place]]
                 x_seen += counts[x_state] != stratum
                 y_seen += counts[y_state] != stratum
                 counts[x_state] = counts[y_state] = stratum
-                if at + 1 == len(order) or differ(table.codes, context[:size], order[at], order[at + 1]):
+                if place + 1 == len(order) or differ(
+                    table.codes, context[:size], order[place], order[place + 1]
+                ):
                     total += (x_seen - 1) * (y_seen - 1)
                     stratum, x_seen, y_seen = stratum + 1, 0, 0
         degrees[test] = total

@@ -15,11 +15,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.core import event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 INTERPRETED: bool = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
+
+# Casts for kernels. Numba checks each signed index for wrapping round, and `at` spares it that; but
+# arithmetic that mixes its result with a signed integer is done in floating point.
+at: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 def _cache_folder() -> str | None:
@@ -43,9 +49,8 @@ def _compiled(function: Function, **options: Any) -> Any:
     if INTERPRETED:
         return function
     config: Any = numba.config
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(
-        function
-    )
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    dispatcher: Any = numba.njit(**options)(function)
     # Left alone, Numba compiles another copy of a callee for each constant that a caller passes.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: template([types.unliteral(arg) for arg in args], kws)

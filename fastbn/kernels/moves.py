@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastbn.kernels.jit import kernel
+from fastbn.kernels.jit import kernel, signed
 
 NO_MOVE, ADD, REMOVE, REVERSE = range(4)
 
@@ -36,7 +36,7 @@ def best_move(
                         kind, best_parent, best_child, best = ADD, parent, child, gain
             bounds[child] = bound
         for place in range(parents.shape[1]):
-            parent = np.int64(parents[child, place])
+            parent = signed(parents[child, place])
             if parent < 0:
                 break
             gain = gains[child, parent]

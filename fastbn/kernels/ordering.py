@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.jit import inlined, subroutine
+from fastbn.kernels.jit import at, inlined, signed, subroutine
 
 
 class Links(NamedTuple):
@@ -22,11 +22,11 @@ class Links(NamedTuple):
 
 @inlined
 def uniform(random: np.ndarray) -> float:
-    """The next number on [0, 1) from a xorshift generator, whose state is one unsigned word that is not zero."""
+    """The next number on [0, 1) from a xorshift generator, whose state is one unsigned word, not zero."""
     word = random[0] ^ (random[0] << np.uint64(13))
     word ^= word >> np.uint64(7)
     word = random[0] = word ^ (word << np.uint64(17))
-    return np.int64(word >> np.uint64(11)) * 2.0**-53
+    return signed(word >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
@@ -34,7 +34,7 @@ def earlier_candidates(keys: np.ndarray, candidates: np.ndarray, node: int, slot
     """A bit for each of the node's candidates whose key is below `key`."""
     mask = 0
     for slot in range(slots):
-        mask |= np.int64(keys[np.uint16(candidates[np.uint64(node), slot])] < key) << slot
+        mask |= signed(keys[at(candidates[at(node), slot])] < key) << slot
     return mask
 
 

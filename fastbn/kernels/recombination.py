@@ -9,7 +9,7 @@ import numpy as np
 
 from fastbn.kernels.bits import lowest_bit
 from fastbn.kernels.family_pool import BEST, LATEST, Chain
-from fastbn.kernels.jit import kernel, subroutine
+from fastbn.kernels.jit import kernel, signed, subroutine
 from fastbn.kernels.ordering import Links, uniform
 
 # Rows of Chain.work
@@ -25,7 +25,7 @@ def _sort(candidates: np.ndarray, tied: Links, chain: Chain) -> int:
     """
     work, keys, n = chain.work, chain.keys, len(chain.keys)
     for node in range(n):
-        other = np.int64(uniform(chain.random) * (node + 1))
+        other = signed(uniform(chain.random) * (node + 1))
         work[VISIT, node] = work[VISIT, other]
         work[VISIT, other] = node
         keys[node] = -2.0  # unseen; -1 while on the path
@@ -50,13 +50,13 @@ def _sort(candidates: np.ndarray, tied: Links, chain: Chain) -> int:
                 work[LEFT, depth] &= work[LEFT, depth] - 1
             child = work[PATH, depth]
             if work[LEFT, depth] != 0:
-                node = np.int64(candidates[child, lowest_bit(work[LEFT, depth])])
+                node = signed(candidates[child, lowest_bit(work[LEFT, depth])])
                 continue
             link = work[LINK, depth]
             while link < tied.starts[child + 1] and not tied.slots[link]:
                 link += 1
             if link < tied.starts[child + 1]:
-                node, work[LINK, depth] = np.int64(tied.nodes[link]), link + 1
+                node, work[LINK, depth] = signed(tied.nodes[link]), link + 1
             else:
                 node, keys[child] = child, placed
                 placed, depth = placed + 1, depth - 1
@@ -91,7 +91,7 @@ def recombine(candidates: np.ndarray, tied: Links, chain: Chain, tolerance: floa
     for node in range(n):
         gained = masks[LATEST, node] & ~masks[BEST, node]
         while gained != 0:
-            parent = np.int64(candidates[node, lowest_bit(gained)])
+            parent = signed(candidates[node, lowest_bit(gained)])
             gained &= gained - 1
             lost = masks[BEST, parent] & ~masks[LATEST, parent]
             while lost != 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.jit import inlined, kernel, subroutine
+from fastbn.kernels.jit import inlined, kernel, signed, subroutine
 from fastbn.kernels.layout import ADDITIONS, NOBODY, PARENTS, STATES, Scratch, Table, length
 from fastbn.kernels.statistics import MAX_CELLS, Statistic, family_terms
 
@@ -64,7 +64,7 @@ def neighbour_scores(
     variables, kept, additions = table.variables, scratch.sets[PARENTS], scratch.sets[ADDITIONS]
     width = changes.shape[1]
     for family in range(len(children)):
-        child, count = np.int64(children[family]), length(parents, family)
+        child, count = signed(children[family]), length(parents, family)
         # Each change that is no addition is scored as its family's last parent added to the rest. One more
         # turn then scores the additions together.
         for turn in range(width + 1):

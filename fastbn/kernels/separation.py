@@ -9,7 +9,7 @@ which makes v a member of its own hub, and the last column is free for a trial a
 
 import numpy as np
 
-from fastbn.kernels.jit import inlined, kernel, subroutine
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 from fastbn.kernels.layout import NOBODY
 
 # Rows of a graph. The first two have an entry for each node, the others for each arc; -1 ends a list.
@@ -24,12 +24,6 @@ ENTRANCE, EXIT, HUB = range(3)
 def new_flow(nodes: int) -> np.ndarray:
     """Scratch for one thread."""
     return np.zeros((QUEUE + 1, 4 * nodes), np.int32)
-
-
-@inlined
-def at(index: int) -> int:
-    """An index that is known not to be negative, which spares Numba its check for wrapping round."""
-    return np.uint32(index)  # type: ignore[return-value]
 
 
 @subroutine
@@ -140,7 +134,7 @@ def _blocking_flow(graph: np.ndarray, flow: np.ndarray, source: int, target: int
                 if path[place] & 3 == HUB and path[place + 1] & 3 == EXIT:
                     flow[LEAVES, path[place + 1] >> 2] = path[place] >> 2
             paths, depth = paths + 1, 0
-        previous = _step_back(graph, flow, np.int64(path[at(depth)]))
+        previous = _step_back(graph, flow, signed(path[at(depth)]))
         if previous >= 0:
             depth += 1
             path[at(depth)] = previous
@@ -164,7 +158,7 @@ def separators(
     Sets are padded with NOBODY. None is larger than the parents of the pair's later node.
     """
     for pair in range(len(sources)):
-        source, target, size = np.int64(sources[pair]), np.int64(targets[pair]), 0
+        source, target, size = signed(sources[pair]), signed(targets[pair]), 0
         arc = graph[FIRST_MEMBER, source]
         while arc != source:
             sets[pair, size] = graph[PARENT, arc]

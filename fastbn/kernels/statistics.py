@@ -12,7 +12,7 @@ import numpy as np
 
 from fastbn.kernels.cache import ABSENT, recall, remember
 from fastbn.kernels.counting import count_batch, count_runs, sort_rows
-from fastbn.kernels.jit import kernel, subroutine
+from fastbn.kernels.jit import at, kernel, signed, subroutine
 from fastbn.kernels.layout import (
     BATCH,
     CONTEXT,
@@ -55,7 +55,7 @@ def _computed_cell(kind: int, parameter: float, scale: float, count: int) -> int
         value = count * math.log(count / parameter)
     else:
         value = math.lgamma(count + parameter) - math.lgamma(parameter)
-    return np.int64(np.rint(value * scale))
+    return signed(np.rint(value * scale))
 
 
 @kernel
@@ -69,18 +69,18 @@ def tabulate(kind: int, parameter: float, scale: float, cells: np.ndarray) -> No
 def _sum_cells(
     counts: np.ndarray, shift: int, cells: np.ndarray, kind: int, parameter: float, scale: float, rows: int
 ) -> int:
-    """The statistic of a table. K2's prior of r rows a cell is its prior of one, with counts shifted by r - 1."""
+    """A table's statistic. K2's prior of r rows a cell is its prior of one, on counts shifted by r - 1."""
     total = 0
     if rows + shift < len(cells):
         for count in counts:
-            total += cells[np.uint64(count + shift)]
+            total += cells[at(count + shift)]
         return total - len(counts) * cells[shift]
     empty = _computed_cell(kind, parameter, scale, shift)
     for count in counts:
-        if np.int64(count) + shift < len(cells):
-            total += cells[np.uint64(count + shift)] - empty
+        if signed(count) + shift < len(cells):
+            total += cells[at(count + shift)] - empty
         elif count > 0:
-            total += _computed_cell(kind, parameter, scale, np.int64(count) + shift) - empty
+            total += _computed_cell(kind, parameter, scale, signed(count) + shift) - empty
     return total
 
 
@@ -134,7 +134,7 @@ def family_terms(
                     if size > 0 and (unlike or cells + needed > table.most_cells):
                         break
                     dense = needed <= table.most_cells
-                    cells += np.int64(needed) if dense else 0
+                    cells += signed(needed) if dense else 0
                     lists[BATCH, size], lists[PLACE, size] = addition, place
                     size += 1
             place += 1
@@ -152,10 +152,10 @@ def family_terms(
             # The family's table, then the same summed over the child, which is its slowest axis.
             for summed in range(2):
                 if dense:
-                    seen, length = counts[lists[START, member] :], np.int64(outer)
+                    seen, length = counts[lists[START, member] :], signed(outer)
                     for state in range(1, child_states * summed):
                         for cell in range(length):
-                            seen[np.uint64(cell)] += seen[np.uint64(state * length + cell)]
+                            seen[at(cell)] += seen[at(state * length + cell)]
                     length *= 1 if summed else child_states
                 else:
                     seen = scratch.rows[1 - side]

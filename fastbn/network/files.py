@@ -34,7 +34,7 @@ _FORMATS: dict[str, ModuleType] = {
 
 def load_network(source: FilePath) -> Network:
     """A bundled network ("alarm", "asia" or "insurance"), or one in a BIF, XMLBIF, NET, XDSL or JSON file."""
-    loaded = _load(source)
+    loaded = load_any(source)
     if not isinstance(loaded, Network):
         raise InputError(
             f"{source} holds a graph without probabilities; "
@@ -45,18 +45,18 @@ def load_network(source: FilePath) -> Network:
 
 def load_graph(source: FilePath) -> Dag:
     """The graph of an arc list, a saved graph, result or network, or a bundled network."""
-    return as_dag(_load(source))
+    return as_dag(load_any(source))
 
 
 def load_result(path: FilePath) -> Result:
     """A result that was saved as JSON. The user's own method or score comes back as its name alone."""
-    loaded = _load(path)
+    loaded = load_any(path)
     if not isinstance(loaded, Result):
         raise InputError(f"{path} holds a {type(loaded).__name__}, not a saved result; use fastbn.load_graph")
     return loaded
 
 
-def _load(source: FilePath) -> Dag | Result | Network:
+def load_any(source: FilePath) -> Dag | Result | Network:
     if not isinstance(source, str | PathLike):
         raise InputError(f"expected a network's name or a path, not {type(source).__name__}")
     path = Path(source).expanduser()

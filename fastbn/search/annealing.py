@@ -17,7 +17,7 @@ from fastbn.stats.workers import Workers
 
 
 def anneal(run: Run, method: DeterministicAnnealing) -> Found:
-    """Restrict the candidates, anneal from 0.5 and keep the arcs above 0.5; again while that raises the score."""
+    """Pick candidates, anneal from 0.5 and keep the arcs above 0.5; again, for a higher score."""
     search = _Search(run, _with_defaults(method, run))
     with run.until_time_limit():
         run.report("ranking candidates")
@@ -35,12 +35,15 @@ def anneal(run: Run, method: DeterministicAnnealing) -> Found:
 
 
 def _with_defaults(method: DeterministicAnnealing, run: Run) -> DeterministicAnnealing:
-    """Eq. 11's proposals stay near 0.5 until beta nears 1, while the closed form moves from 1 / rows on.
-
-    Hot samples have large families, which are slow to count. An order that moves meets far more of them.
-    """
-    first = (30 if run.rules.order is None else 10) / run.data.n_rows
-    start, growth, samples = (first, 1.5, 8) if method.update == "mean-field" else (1.0, 1.3, 100)
+    """The first beta, its growth and the number of samples that suit the update."""
+    if method.update == "random":
+        # Eq. 11's proposals stay near 0.5 until beta nears 1.
+        start, growth, samples = 1.0, 1.3, 100
+    elif run.rules.order is not None:
+        start, growth, samples = 10 / run.data.n_rows, 1.5, 8
+    else:
+        # A moving order meets far more families, and gains more from several quick passes than one slow one.
+        start, growth, samples = 30 / run.data.n_rows, 2.0, 4
     return replace(
         method,
         beta_start=method.beta_start or min(start, method.beta_max),
@@ -65,7 +68,7 @@ class _Search:
         self.tried = np.full((run.n, self.count), NOBODY - 1)
 
     def anneal_arcs(self, restriction: Restriction, number: int) -> None:
-        """One pass under a given order, in which nodes are independent: those with new candidates start again."""
+        """One pass under a given order, in which the nodes that have new candidates start again."""
         restriction.rank(self.parents, range(self.run.n))
         candidates = strongest(restriction.strengths, self.count)
         listed = np.sort(candidates, axis=1)
@@ -144,7 +147,7 @@ class _Search:
             beta = min(beta * method.beta_growth, float(method.beta_max))
 
     def _neighbours(self, restriction: Restriction) -> np.ndarray:
-        """Candidates for an order that moves: present parents, then children, then the strongest either way."""
+        """Candidates under a moving order: present parents, then children, then the strongest either way."""
         restriction.rank(self.annealer.parents(), range(self.run.n))
         own = restriction.strengths
         either = np.maximum(own, np.minimum(own.T, np.finfo(own.dtype).max))

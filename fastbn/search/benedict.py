@@ -10,7 +10,7 @@ import numpy as np
 from fastbn.errors import InputError
 from fastbn.kernels.jit import running_time
 from fastbn.kernels.layout import VARIABLE
-from fastbn.search.candidate_arcs import CandidateArcs
+from fastbn.search.candidate_arcs import TIE, CandidateArcs
 from fastbn.search.methods import Benedict
 from fastbn.search.order_search import ensure_order
 from fastbn.search.run import Found, Run
@@ -74,16 +74,18 @@ class _Search:
         self.g_by_node = np.full(run.n, np.nan)
 
     def grow(self, places: Sequence[int]) -> None:
-        """Insert the best candidate into the nodes at these places, again and again, until the rule says stop."""
+        """Insert the best candidate into the nodes at these places, until the stopping rule holds."""
         run, testing = self.run, self.method.stop == "tests"
         candidates = CandidateArcs(self.graph, self.tester, self.weights, run.rules, self.order, places)
-        empty_g = 0.0 if testing else self._empty_g(places)
+        empty_g = candidates.g if testing or not any(run.rules.required) else self._empty_g(places)
+        if len(places) > 1:
+            self._record("start", None, None, candidates.g)
         if testing:
             candidates.drop_independent(self.alpha)
         at_first = len(candidates)
         while candidates:
             parent, child, gain = candidates.best()
-            if not testing and candidates.g <= self.low * empty_g and gain <= self.small * empty_g:
+            if not testing and max(candidates.g - self.low * empty_g, gain - self.small * empty_g) <= TIE:
                 break
             candidates.insert(parent, child)
             self.inserted.append((parent, child))

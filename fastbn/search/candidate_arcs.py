@@ -46,9 +46,8 @@ class CandidateArcs:
         self._unit = 2.0 ** min(44, 57 - count.bit_length()) / (weights.max(initial=0) or 1)
         self._tolerance = math.ceil(TIE * self._unit * (weights.max(initial=0) or 1))
         sides = np.empty((5, len(order), math.ceil(count / 64)), np.int64)
-        self._pairs = Pairs(
-            nodes, weights * (self._unit / tester.nat), *np.zeros((2, count), np.int64), sides
-        )
+        terms, versions = np.zeros((2, count), np.int64)
+        self._pairs = Pairs(nodes, weights * (self._unit / tester.nat), terms, versions, sides)
         self._dependences = np.zeros(count, np.int64)
         self._sets = np.full((count, graph.most_parents), NOBODY, VARIABLE)
         self._changed = np.zeros(len(order), np.int64)

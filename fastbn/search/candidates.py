@@ -14,7 +14,7 @@ ROWS_CELLS = 1 << 21
 def gain_rows(
     scorer: Scorer, children: np.ndarray, parents: np.ndarray, tried: np.ndarray
 ) -> Iterator[np.ndarray]:
-    """What each family gains by adding or dropping each node marked in its row of `tried`, some rows at a time."""
+    """What each family gains by adding or dropping each node in its row of `tried`, some rows at a time."""
     n = tried.shape[1]
     step = max(ROWS_CELLS // n, 1)
     for first in range(0, len(children), step):

@@ -64,7 +64,7 @@ class Climber:
         return float(self.scores.sum())
 
     def best_move(self, least: float, tabu: Collection[Move] = ()) -> Move:
-        """The best move that gains over `least` and leaves the pairs of `tabu` alone, or one of kind NO_MOVE."""
+        """The best move that gains over `least` and leaves the pairs of `tabu` alone, or NO_MOVE."""
         self._rescore()
         self._freeze(tabu, True)
         graph = self._arcs, self.reaches, self._listed, self._frozen

@@ -112,7 +112,7 @@ class _ParentSets:
     def _extend(
         self, sets: np.ndarray, size: int, level: np.ndarray, best_within: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The sets with one more member, below their lowest, that could matter; their scores; their subsets' best.
+        """The promising sets with one more member, below their lowest; their scores; their subsets' best.
 
         Sorted sets give sorted extensions. A set with a subset missing from `level` was ruled out with it.
         """
@@ -137,17 +137,17 @@ def _best_graph(
     run: Run, families: list[tuple[np.ndarray, np.ndarray]], known: float
 ) -> list[tuple[int, ...]]:
     starts = np.cumsum([0, *(len(masks) for masks, _ in families)])
-    lists = starts, *map(np.concatenate, zip(*families, strict=True))
+    masks, scores = map(np.concatenate, zip(*families, strict=True))
     best, sinks = np.zeros(1 << run.n), np.zeros(1 << run.n, np.int8)
     for first in range(1, len(best), SUBSETS_AT_ONCE):
         run.report("ordering subsets", first / len(best))
-        best_graphs(*lists, known, best, sinks, first, min(first + SUBSETS_AT_ONCE, len(best)))
+        best_graphs(starts, masks, scores, known, best, sinks, first, min(first + SUBSETS_AT_ONCE, len(best)))
     parents: list[tuple[int, ...]] = [()] * run.n
     subset = len(best) - 1
     for _ in range(run.n):
         sink = int(sinks[subset])
         subset ^= 1 << sink
-        masks = families[sink][0]
-        mask = int(masks[masks & ~subset == 0][0])
+        own = families[sink][0]
+        mask = int(own[own & ~subset == 0][0])
         parents[sink] = tuple(node for node in range(run.n) if mask >> node & 1)
     return parents

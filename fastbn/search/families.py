@@ -152,7 +152,7 @@ class Families:
         parents, candidates = self._members(children, masks), pool.candidates[children, :width]
         addable = (SLOTS[:width] >= done[:, None]) & (masks[:, None] & BITS[:width] == 0)
         addable &= (np.bitwise_count(masks) < self._room[children])[:, None]
-        # Likelihoods are never positive, so a family whose penalty alone is below the empty one's score loses.
+        # No likelihood is positive, so a family loses if its penalty alone puts it under the empty one.
         parameters = self._states[parents].prod(axis=1) * (self._states[children] - 1)
         penalties = self.scorer.penalty.per_parameter * parameters[:, None] * self._states[candidates]
         addable &= -penalties >= self.empty_scores[children, None]

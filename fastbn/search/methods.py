@@ -121,11 +121,11 @@ class DeterministicAnnealing(Method):
     Attributes:
         score: The score whose expectation is maximised.
         update: The closed-form "mean-field" update, or the paper's "random" proposals.
-        beta_start: The first beta. By default 10/rows (30/rows with no order), or 1 for random.
-        beta_growth: The factor by which beta rises. By default 1.5 for mean-field and 1.3 for random.
+        beta_start: The first inverse temperature. The default follows the update and the number of rows.
+        beta_growth: The factor by which beta rises: by default 1.5, 2 with no order, 1.3 for random.
         beta_max: Annealing ends at this beta at the latest.
         entropy_threshold: Annealing ends when a candidate arc's mean entropy, in nats, falls under this.
-        samples: Graphs drawn for the Monte Carlo score. By default 8 for mean-field and 100 for random.
+        samples: Graphs drawn for the Monte Carlo score. By default 8, 4 with no order, 100 for random.
         exact_expectation: Sum over all parent sets instead of sampling, for up to 16 candidates.
         tabu_length: How many recent matrices the random update may not return to.
         proposals: Random proposals for each candidate arc at each beta.

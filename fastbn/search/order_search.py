@@ -5,7 +5,7 @@ pool grows by the neighbours of the families that the chains chose.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +35,8 @@ BEAM = 4
 
 def order_search(run: Run, method: OrderSearch) -> Found:
     """Search the orders, then climb from the best graph with every node as a candidate."""
-    scorer, parents = Scorer(run.data, method.score, run.workers), run.rules.required
+    scorer = Scorer(run.data, method.score, run.workers)
+    parents: Sequence[Sequence[int]] = run.rules.required
     with run.until_time_limit():
         run.report("ranking candidates")
         families = Families(scorer, run.rules)

@@ -69,7 +69,7 @@ class _Skeleton:
         self.adjacent = self.tested.copy()
         for child, parents in enumerate(run.rules.required):
             self.adjacent[child, parents] = self.adjacent[parents, child] = True
-        # The edges that are required or have passed every test of the latest size to be finished for them.
+        # The edges that are required or have passed their marginal test.
         self.confirmed = self.adjacent & ~self.tested
         # A tested pair that is not listed was separated by the empty set.
         self.separators: dict[Edge, tuple[int, ...]] = {}
@@ -87,7 +87,7 @@ class _Skeleton:
         self._record(0, pairs.shape[1])
 
     def test_given(self, size: int) -> None:
-        """Remove the edges that `size` neighbours separate. Neighbours are fixed first, which makes it stable."""
+        """Remove the edges that `size` neighbours separate. Fixing the neighbours first makes it stable."""
         neighbours = [np.flatnonzero(row).tolist() for row in self.adjacent]
         edges = np.argwhere(np.triu(self.adjacent & self.tested))
         tests = 0
@@ -105,7 +105,9 @@ class _Skeleton:
                 table = np.array(batch, VARIABLE).reshape(-1, size + 2)
                 verdicts = self.independent(table[:, 0].copy(), table[:, 1].copy(), table[:, 2:].copy())
                 tests += len(batch)
-                waiting = {edge: waiting[edge] for edge in dict.fromkeys(test[:2] for test in batch)}
+                waiting = {
+                    edge: waiting[edge] for edge in dict.fromkeys((test[0], test[1]) for test in batch)
+                }
                 for x, y, *given in table[verdicts].tolist():
                     if waiting.pop((x, y), None):
                         self.separators[x, y] = tuple(given)

@@ -44,7 +44,7 @@ def independence_tests(
     df: str = "full",
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """Test each (x, y, given): a frame with a row for each, and the fields of `independence_test` as columns."""
+    """Test each (x, y, given): a frame with a row each, and the fields of `independence_test` as columns."""
     columns = _tests(as_dataset(data), list(triples), df, threads)
     return pd.DataFrame(dict(zip(TestResult._fields, columns, strict=True)), copy=False)
 

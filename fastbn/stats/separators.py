@@ -60,8 +60,8 @@ def discrepancy(
     order = (getattr(graph, "order", None) or dag.topological_order()) if order is None else order
     nodes = [node for node in numbered_order(order, data, families).tolist() if node in families]
     position = {node: place for place, node in enumerate(nodes)}
-    for child, parents in families.items():
-        for parent in parents:
+    for child, members in families.items():
+        for parent in members:
             if position[parent] > position[child]:
                 raise InputError(
                     f"the arc {data.names[parent]!r} -> {data.names[child]!r} goes against the order"
@@ -101,7 +101,7 @@ def open_pairs(graph: LinkedGraph, order: np.ndarray, places: Sequence[int]) -> 
 def node_discrepancies(
     graph: LinkedGraph, tester: Tester, weights: np.ndarray, order: np.ndarray, places: Sequence[int]
 ) -> np.ndarray:
-    """Each node's part of g, from the pairs in which it is the later, for the nodes at these places; else 0."""
+    """Each node's part of g, from the pairs in which it is the later; 0 for nodes at other places."""
     sums, step = np.zeros(len(graph.parents)), max(PAIRS_AT_ONCE // len(order), 1)
     for first in range(0, len(places), step):
         later, earlier = open_pairs(graph, order, places[first : first + step])

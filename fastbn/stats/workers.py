@@ -13,6 +13,7 @@ from fastbn.kernels.jit import running_time
 SLICE_SECONDS = 0.01
 # Less work than this is not worth waking a thread for.
 SHARE_SECONDS = 0.001
+LEAST_PACE = 1e-9
 MAX_THREADS = 256
 
 
@@ -68,51 +69,63 @@ class Workers:
 
         Slices are sized by how long items of this `kind` took before.
         """
-        if 0 < count * self.pace(kind) < SHARE_SECONDS:
+        pace = self.pace(kind)
+        if 0 < count * pace < SHARE_SECONDS:
             self.check_time()
             began = running_time()
             job(slice(0, count))
-            self._pace[kind] = max((running_time() - began) / count, 1e-9)
+            spent = running_time() - began
         else:
-            self._run_in_slices(kind, count, job)
+            spent = _Batch(self, count, job, pace).run()
+        if count:
+            self._pace[kind] = max(spent / count, LEAST_PACE)
 
-    def _run_in_slices(self, kind: Hashable, count: int, job: Callable[[slice], object]) -> None:
-        lock = threading.Lock()
-        helpers: list[Future[None]] = []
-        taken, spent = 0, 0.0
 
-        def work(leading: bool) -> None:
-            nonlocal taken, spent
-            try:
-                while taken < count:
-                    self.check_time()
-                    pace, left = self.pace(kind), count - taken
-                    if leading and not helpers and left * pace > SHARE_SECONDS:
-                        helpers.extend(_pool.submit(work, False) for _ in range(min(self.threads, left) - 1))
-                    size = math.ceil(SLICE_SECONDS / pace) if pace else 1
-                    if helpers or not leading:
-                        # Ever smaller shares, so that the threads finish together.
-                        size = min(size, math.ceil(max(left / (2 * self.threads), SHARE_SECONDS / 8 / pace)))
-                    with lock:
-                        start, stop = taken, min(taken + size, count)
-                        taken = stop
-                    if start < stop:
-                        began = running_time()
-                        job(slice(start, stop))
-                        seconds = running_time() - began
-                        spent += seconds
-                        self._pace[kind] = max(seconds / (stop - start), pace / 4, 1e-9)
-            finally:
-                with lock:
-                    taken = count
+class _Batch:
+    """Items that the calling thread works through, with helpers once it sees that they are worth waking."""
 
+    def __init__(self, workers: Workers, count: int, job: Callable[[slice], object], pace: float) -> None:
+        self.workers, self.count, self.job, self.pace = workers, count, job, pace
+        self.taken, self.spent = 0, 0.0
+        self.lock = threading.Lock()
+        self.helpers: list[Future[None]] = []
+        self.shared = False
+
+    def run(self) -> float:
+        """Do all the items. Returns the seconds that they took, over all threads."""
         try:
-            work(True)
+            self._work()
         finally:
             # A helper that a busy pool has not started is not waited for.
-            errors = [helper.exception() for helper in helpers if not helper.cancel()]
-            del work  # it refers to itself, and would keep the job's arrays until the next collection
+            errors = [helper.exception() for helper in self.helpers if not helper.cancel()]
         for error in filter(None, errors):
             raise error
-        if count:
-            self._pace[kind] = max(spent / count, 1e-9)
+        return self.spent
+
+    def _work(self) -> None:
+        try:
+            while some := self._take():
+                began = running_time()
+                self.job(some)
+                seconds = running_time() - began
+                self.spent += seconds
+                self.pace = max(seconds / (some.stop - some.start), self.pace / 4, LEAST_PACE)
+        finally:
+            with self.lock:
+                self.taken = self.count
+
+    def _take(self) -> slice | None:
+        with self.lock:
+            start, left, threads = self.taken, self.count - self.taken, self.workers.threads
+            if not left:
+                return None
+            self.workers.check_time()
+            if not self.shared and threads > 1 and left > 1 and left * self.pace > SHARE_SECONDS:
+                self.shared = True
+                self.helpers.extend(_pool.submit(self._work) for _ in range(min(threads, left) - 1))
+            size = SLICE_SECONDS / self.pace if self.pace else 1
+            if self.shared:
+                # Ever smaller shares, so that the threads finish together.
+                size = min(size, max(left / (2 * threads), SHARE_SECONDS / 4 / self.pace))
+            self.taken += min(math.ceil(size), left)
+            return slice(start, self.taken)

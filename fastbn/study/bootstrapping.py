@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from fastbn.data.dataset import Dataset, as_dataset
+from fastbn.data.resampling import distinct_rows, renumbered, resampled
 from fastbn.errors import InputError, check_integer
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
@@ -23,7 +24,6 @@ from fastbn.stats.workers import MAX_THREADS, available_threads
 from fastbn.study.consensus import Bootstrap, Limits, count_votes
 from fastbn.study.directions import constrained_class
 from fastbn.study.dispatch import Lost, check_executor, run_all
-from fastbn.study.rows import distinct_rows, renumbered, resampled
 from fastbn.study.warming import warm_up
 
 MAX_REPLICATES = 1_000_000

@@ -15,6 +15,7 @@ import numpy as np
 
 from fastbn import __version__
 from fastbn.data.dataset import Dataset
+from fastbn.data.resampling import first_rows
 from fastbn.errors import InputError
 from fastbn.graph.comparison import compare
 from fastbn.graph.dag import Dag, renamed
@@ -26,7 +27,6 @@ from fastbn.study.dispatch import describe_error
 from fastbn.study.grid import Grid, Run
 from fastbn.study.networks import Truth
 from fastbn.study.results_file import Record
-from fastbn.study.rows import first_rows
 from fastbn.study.samples import draw_sample
 from fastbn.study.warming import small_problem, warm_up
 

@@ -43,7 +43,6 @@ def test_every_setting_has_a_described_flag_of_its_own():
         ("--effort 2", fastbn.OrderSearch(effort=2)),
         ("--method benedict-step --alpha 0.001 --no-prune", fastbn.BenedictStep(alpha=0.001, prune=False)),
         ("--method benedict-dsep --separator parents", fastbn.BenedictDsep(separator="parents")),
-        (f"--method benedict-dsep {flag('separator')} parents", fastbn.BenedictDsep(separator="parents")),
         (
             "--method annealing --update random --tabu-length 0",
             fastbn.DeterministicAnnealing(update="random", tabu_length=0),

@@ -24,8 +24,8 @@ CLEAN = {
 ROWS = [list(CLEAN), *zip(*CLEAN.values(), strict=True)]
 
 
-def saved(separator=",", end="\n", cell="{}"):
-    return "".join(separator.join(map(cell.format, row)) + end for row in ROWS)
+def saved(delimiter=",", end="\n", cell="{}"):
+    return "".join(delimiter.join(map(cell.format, row)) + end for row in ROWS)
 
 
 FORMS = {
@@ -44,10 +44,10 @@ FORMS = {
     "cr": saved(end="\r"),
     "no last newline": saved().rstrip(),
     "blank lines": "\n\n" + saved(end="\n\n") + "  \n",
-    "rows of separators": ",,\n" + saved(end="\n,,\n") + ",\n",
-    "trailing separators": saved(end=",\n"),
-    "trailing separators on rows": saved(end=",\n").replace(",\n", "\n", 1),
-    "trailing separator on header": saved().replace("\n", ",\n", 1),
+    "rows of delimiters": ",,\n" + saved(end="\n,,\n") + ",\n",
+    "trailing delimiters": saved(end=",\n"),
+    "trailing delimiters on rows": saved(end=",\n").replace(",\n", "\n", 1),
+    "trailing delimiter on header": saved().replace("\n", ",\n", 1),
     "bom": saved(cell='"{}"').encode("utf-8-sig"),
     "utf-16": saved("\t", "\r\n").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + saved()).encode("utf-16-be"),
@@ -61,7 +61,7 @@ def test_text_reads_as_the_clean_file(read, cells, form):
     assert cells(read(FORMS[form])) == CLEAN
 
 
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize(
     "title",
     [
@@ -73,16 +73,16 @@ def test_text_reads_as_the_clean_file(read, cells, form):
         '"A, b"\n',
     ],
 )
-def test_a_title_is_skipped_and_pointed_out(read, cells, title, separator):
+def test_a_title_is_skipped_and_pointed_out(read, cells, title, delimiter):
     with pytest.warns(DataWarning, match="as a title.*skip_rows"):
-        assert cells(read(title.replace("_", separator) + saved(separator))) == CLEAN
+        assert cells(read(title.replace("_", delimiter) + saved(delimiter))) == CLEAN
 
 
 @pytest.mark.parametrize("title", ["Survey, wave 2\n\n", "Survey of the year 2024\n\n"])
-def test_a_title_may_hold_the_separator(read, cells, title):
-    separator = "," if "," in title else " "
+def test_a_title_may_hold_the_delimiter(read, cells, title):
+    delimiter = "," if "," in title else " "
     with pytest.warns(DataWarning, match="as a title"):
-        assert cells(read(title + saved(separator))) == CLEAN
+        assert cells(read(title + saved(delimiter))) == CLEAN
 
 
 @pytest.mark.parametrize("index_label", [None, False, "id"])
@@ -102,8 +102,8 @@ def test_other_formats_read_as_the_clean_file(tmp_path, cells, name):
     else:
         getattr(frame, f"to_{path.suffix[1:]}")(path)
     assert cells(read_table(path)) == CLEAN
-    with pytest.raises(InputError, match=r"separator.*does not apply"):
-        read_table(path, separator=";")
+    with pytest.raises(InputError, match=r"delimiter.*does not apply"):
+        read_table(path, delimiter=";")
     whole = path.read_bytes()
     for length in (20, len(whole) // 2):
         path.write_bytes(whole[:length])
@@ -147,9 +147,9 @@ def test_standard_input(monkeypatch, cells):
     assert cells(read_table("-")) == CLEAN
 
 
-def test_encoding_and_separator_can_be_given(read, cells):
+def test_encoding_and_delimiter_can_be_given(read, cells):
     content = "рост:b\nвысокий:1\nнизкий:2\n".encode("cp1251")  # noqa: RUF001
-    assert cells(read(content, encoding="cp1251", separator=":")) == {
+    assert cells(read(content, encoding="cp1251", delimiter=":")) == {
         "рост": ["высокий", "низкий"],
         "b": [1, 2],
     }
@@ -165,14 +165,14 @@ def test_the_first_umlaut_may_come_late(read, monkeypatch, encoding, sample):
     assert data.schema.states["a"] == ("x", "y", "ä€ä€")
 
 
-@pytest.mark.parametrize("separator", ",;\t")
-def test_awkward_cells_survive_block_boundaries(read, cells, monkeypatch, separator):
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_awkward_cells_survive_block_boundaries(read, cells, monkeypatch, delimiter):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
     labels = ["(0, 5]", "<5", "高", 'a"b', "=1+1", "two\nlines", "it's", 'say, "hi"']
     draw = random.Random(1).choices
     table = {name: draw(labels, k=3000) for name in ("blood type", "a,b", "c")}
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([list(table), *zip(*table.values(), strict=True)])
+    csv.writer(text, delimiter=delimiter).writerows([list(table), *zip(*table.values(), strict=True)])
     assert cells(read(text.getvalue())) == table
 
 

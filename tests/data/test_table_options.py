@@ -25,7 +25,7 @@ def parse(line):
     ("line", "options"),
     [
         ("--no-header --skip-rows 1 --drop 0", {"header": False, "skip_rows": 1, "drop": [0]}),
-        ("--skip-rows 2-3 --separator ';' --encoding latin-1", {"skip_rows": [1, 2]}),
+        ("--skip-rows 2-3 --delimiter ';' --encoding latin-1", {"skip_rows": [1, 2]}),
         ("--columns n --columns 'n, \"a,b\"'", {"columns": ["n", "a,b"]}),
         ("--missing-values -9,NA --missing drop", {"missing_values": [-9, "NA"], "missing": "drop"}),
         ("--missing-values a,b=-9 --missing-values n=0", {"missing_values": {"a,b": [-9], "n": [0]}}),

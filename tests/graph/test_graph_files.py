@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from fastbn import Dag, DataWarning, InputError, load_graph
 from fastbn.graph.arc_list import arc_list_text, parse_arc_list
