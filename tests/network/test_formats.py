@@ -194,7 +194,10 @@ def test_a_damaged_file_gives_a_network_or_one_line(saved, load, odd, extension)
         else:
             assert all(np.allclose(table.sum(axis=1), 1) for table in network.tables.values())
     assert len(messages) > 100 and not any("\n" in message for message in messages)
-    assert extension == "json" or all(re.search(r": line \d+: ", message) for message in messages)
+    assert (
+        extension == "json"
+        or [message for message in messages if not re.search(r": line \d+: ", message)] == []
+    )
 
 
 def test_every_reference_file_loads_with_its_probabilities(shared):

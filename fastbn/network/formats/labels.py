@@ -71,6 +71,8 @@ def real_column(name: str, states: list[str], value: str | None) -> dict[str, An
         saved_name, saved_states, column = from_json(unquote(value))
         labels = dict(zip(saved_states, column["states"], strict=True))
         hash((column["name"], *column["states"]))
+        if any(state is None or state != state for state in labels.values()):
+            raise ValueError(labels)
         # Bin edges go by position, so they hold only for the very same states.
         return (column if states == saved_states else {}) | {
             "name": column["name"] if name == saved_name else name,
