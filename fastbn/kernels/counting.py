@@ -147,6 +147,7 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
         cells += configurations * states
     for cell in range(cells):
         counts[cell] = 0
+    few_states &= configurations <= len(scratch.sizes)
     if not few_states or configurations * (bitmaps + 6) > BITMAP_PASSES * (size + 0.5):
         _count_by_scan(table, scratch, context, size)
         return

@@ -110,7 +110,8 @@ class _Search:
                 if not superfluous:
                     self.graph.add(parent, child)
             if superfluous:
-                self.g_by_node[self.graph.descendants([child])] = np.nan
+                # Any later node has a pair with the child.
+                self.g_by_node[self.order[(self.order == child).argmax() :]] = np.nan
                 self._record("prune", parent, child, math.nan)
 
     def found(self) -> Found:
