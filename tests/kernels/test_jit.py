@@ -1,0 +1,28 @@
+"""The kernels as plain Python, and compiled with every index checked."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+SELECTION = [
+    "tests/data/test_engine.py::test_counts_at_the_edges_of_words_vectors_and_blocks[513]",
+    "tests/data/test_engine.py::test_weights_up_to_the_limit",
+    "tests/kernels/test_statistics.py::test_scores_and_tests_equal_dictionary_counts[light]",
+    "tests/stats/test_separators.py::test_separators_are_minimum_and_nearest_by_brute_force[0]",
+    "tests/search/test_benedict.py::test_copies_tie_and_constant_columns_get_no_arcs",
+    "tests/search/test_learning.py::test_unrelated_and_constant_columns_are_isolated_nodes",
+]
+
+
+@pytest.mark.parametrize("switch", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK"])
+def test_a_selection_passes_under(switch, pytestconfig):
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *SELECTION],
+        env=os.environ | {switch: "1"},
+        cwd=pytestconfig.rootpath,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr

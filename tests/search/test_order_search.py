@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pytest
+
+import fastbn
+from fastbn import Constraints, Exact, OrderSearch, learn
+from tests.naive.problems import random_constraints, sampled
+
+pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
+
+
+def test_the_optimum_on_98_of_100_random_problems():
+    misses = []
+    for seed in range(100):
+        _, frame = sampled(6 + seed % 10, [200, 500, 2000][seed % 3], seed, 2 + seed % 4 / 2, (2, 4))
+        data = fastbn.Dataset(frame)
+        shortfall = learn(data, "exact", threads=1).score - learn(data, threads=1).score
+        assert shortfall > -1e-6
+        if shortfall > 1e-6:
+            misses.append((seed, shortfall))
+    assert len(misses) <= 2, misses
+
+
+@pytest.mark.parametrize("score", ["bic", "aic", "k2", "bdeu", "qnml"])
+def test_the_optimum_under_every_score_and_constraints(score):
+    reached = 0
+    for seed in range(10):
+        dag, frame = sampled(7, 500, seed)
+        constraints = random_constraints(dag.nodes, np.random.default_rng(seed))
+        found, best = (learn(frame, kind(score), constraints=constraints) for kind in (OrderSearch, Exact))
+        reached += found.score == pytest.approx(best.score, abs=1e-6)
+    assert reached >= 9
+
+
+@pytest.mark.parametrize("name", ["alarm", "insurance", "hailfinder"])
+def test_published_optima_on_four_of_five_seeds(shared, name):
+    (known,) = (
+        row for row in json.loads((shared / "expected/optima.json").read_text()) if name in row["table"]
+    )
+    data, constraints = fastbn.read_table(shared / known["table"]), Constraints(max_parents=3)
+    assert fastbn.family_scores(data, known["parents"].items()).sum() == pytest.approx(
+        known["optimum"], rel=1e-9
+    )
+    shortfalls = [known["optimum"] - learn(data, constraints=constraints, seed=s).score for s in range(5)]
+    assert sum(abs(shortfall) < 1e-3 for shortfall in shortfalls) >= 4, shortfalls
+
+
+def test_wide_tables_score_at_least_as_their_true_graph():
+    dag, frame = sampled(120, 2000, 0)
+    assert learn(frame).score >= fastbn.score(dag, frame)
+
+
+def test_the_best_score_never_falls_and_effort_buys_more_search():
+    _, frame = sampled(20, 500, 0)
+    usual, longer = learn(frame), learn(frame, OrderSearch(effort=3))
+    assert len(longer.trace) > len(usual.trace)
+    assert usual.trace.score.diff().min() > -1e-6
+    assert usual.trace.score.iloc[-1] == pytest.approx(usual.score)
