@@ -1,0 +1,1 @@
+"""fastbn beside other libraries, on the same samples."""

@@ -1,0 +1,44 @@
+"""Figures as Markdown, and the machine that they come from."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The lines of a table, each as soon as its row is known."""
+    yield _line(heads)
+    yield "|---" * len(heads) + "|"
+    yield from map(_line, rows)
+
+
+def _line(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def figure(value: float) -> str:
+    """Three digits, or all those before the point."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def in_b(multiple: float) -> str:
+    """A multiple of B, the time of PyBNesian's hill climbing."""
+    return "B" if multiple == 1 else f"B/{figure(1 / multiple)}" if multiple < 1 else f"{figure(multiple)} B"
+
+
+def marked(cell: str, met: bool) -> str:
+    """A figure that has a target."""
+    return cell if met else f"**{cell}, missed**"
+
+
+def machine() -> str:
+    """The processor and the system."""
+    name, vectors = platform.processor() or platform.machine(), []
+    with suppress(OSError):
+        text = Path("/proc/cpuinfo").read_text()
+        name = next(iter(re.findall(r"model name\s*: (.+)", text)), name)
+        vectors = [flag for flag in ("avx2", "avx512_vpopcntdq") if flag in text.split()]
+    return ", ".join([name, f"{os.cpu_count()} logical processors", *vectors, platform.system()])

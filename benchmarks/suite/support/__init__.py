@@ -1,0 +1,1 @@
+"""Tables, learners and timers, for the asv suite and the other benchmarks."""

@@ -1,0 +1,114 @@
+"""Other libraries' searches, all by BIC and on one thread. Each library is imported on use."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from fastbn import Dag
+
+from .learners import Learner
+from .problems import Problem
+from .timing import ENOUGH_SECONDS, MOST_RUNS, Timed
+
+
+class PyBNesian(Learner):
+    def learn(self, problem: Problem) -> Dag:
+        from pybnesian import DiscreteBNType, hc
+
+        with pd.option_context("future.infer_string", False):
+            model = hc(problem.frame, bn_type=DiscreteBNType(), score="bic", operators=["arcs"])
+        return Dag(model.nodes(), model.arcs())
+
+
+class PyAgrum(Learner):
+    """Hill climbing, or K2 if it is given an order."""
+
+    def learn(self, problem: Problem) -> Dag:
+        from pyagrum import BNLearner
+
+        learner = BNLearner(problem.frame)
+        learner.setNumberOfThreads(1)
+        learner.useScoreBIC()
+        learner.useNoPrior()
+        if self.ordered:
+            learner.useK2([learner.idFromName(name) for name in problem.truth.topological_order()])
+        else:
+            learner.useGreedyHillClimbing()
+        names = learner.names()
+        return Dag(names, [(names[a], names[b]) for a, b in learner.learnDAG().arcs()])
+
+
+class Andrey(Learner):
+    def learn(self, problem: Problem) -> Dag:
+        from andrey import ges
+
+        codes = pd.DataFrame({name: column.cat.codes for name, column in problem.frame.items()})
+        links = ges(codes, score_func="local_score_BIC_categorical").structure.oriented_edges()
+        arcs = [(a, b) for a, b, kind in links if kind == "directed"]
+        edges = [(a, b) for a, b, kind in links if kind != "directed"]
+        return Dag(list(codes.columns), arcs + _pointed(edges))
+
+
+def _pointed(edges: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A CPDAG's edges as arcs with no new v-structure, by maximum cardinality search."""
+    arcs: list[tuple[str, str]] = []
+    parents = dict.fromkeys((node for edge in edges for node in edge), 0)
+    while parents:
+        node = max(parents, key=parents.__getitem__)
+        del parents[node]
+        for other in (end for edge in edges if node in edge for end in edge if end in parents):
+            arcs.append((node, other))
+            parents[other] += 1
+    return arcs
+
+
+class Pgmpy(Learner):
+    def learn(self, problem: Problem) -> Dag:
+        from pgmpy.causal_discovery import HillClimbSearch
+
+        search = HillClimbSearch(scoring_method="bic-d", return_type="dag", show_progress=False)
+        return Dag(list(problem.frame.columns), list(search.fit(problem.frame).causal_graph_.edges()))
+
+
+@dataclass(frozen=True)
+class Bnlearn(Learner):
+    """R's bnlearn, timed inside R from a data frame of factors."""
+
+    restarts: int = 0
+    rscript: str = "Rscript"
+
+    def version(self) -> str | None:
+        try:
+            return self._run("-e", 'cat(format(packageVersion("bnlearn")))')
+        except (OSError, RuntimeError):
+            return None
+
+    def timed(self, problem: Problem) -> Timed:
+        with TemporaryDirectory() as folder:
+            table = Path(folder, "table.csv")
+            problem.frame.to_csv(table, index=False)
+            script = Path(__file__).with_name("bnlearn.R")
+            seconds, *arcs = self._run(script, table, self.restarts, MOST_RUNS, ENOUGH_SECONDS).splitlines()
+        return Timed(float(seconds), Dag(list(problem.frame.columns), [tuple(arc.split()) for arc in arcs]))
+
+    def _run(self, *arguments: object) -> str:
+        done = subprocess.run([self.rscript, *map(str, arguments)], capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(" ".join(done.stderr.split()))
+        return done.stdout
+
+
+RIVALS = {
+    "pybnesian": PyBNesian("PyBNesian hill climbing", "pybnesian"),
+    "pyagrum": PyAgrum("pyAgrum hill climbing", "pyagrum"),
+    "bnlearn": Bnlearn("R bnlearn hill climbing", "bnlearn"),
+    "bnlearn-restarts": Bnlearn("R bnlearn, 100 restarts", "bnlearn", restarts=100),
+    "andrey": Andrey("andrey GES", "andrey-core"),
+    "pgmpy": Pgmpy("pgmpy hill climbing", "pgmpy"),
+    "pyagrum-k2": PyAgrum("pyAgrum K2", "pyagrum", ordered=True),
+}
+# Its time on a table is B, the unit of the targets.
+BASELINE = "pybnesian"
