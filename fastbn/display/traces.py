@@ -50,15 +50,16 @@ def draw_column(panel: Any, result: Result, name: str, x: pd.Series) -> str:
 
 
 def _draw_discrepancy(panel: Any, result: Result, x: pd.Series, style: dict[str, Any]) -> str:
-    """BENEDICT measures g after an insertion and at the end, but not while it prunes."""
+    """BENEDICT measures g as the graph grows and at the end, but not while it prunes."""
     trace, by_node = result.trace, isinstance(result.method, BenedictStep)
-    inserted, pruned, end = (trace[trace["action"] == action] for action in ("insert", "prune", "end"))
+    inserted = trace[trace["action"].isin(["start", "insert"])]
+    pruned, end = (trace[trace["action"] == action] for action in ("prune", "end"))
     # -step traces the entering node's part alone, so only the arcs into one node share a line.
     entering = (inserted["child"] != inserted["child"].shift()).cumsum()
     runs = [own for _, own in inserted.groupby(entering)] if by_node else [inserted]
     for i, own in enumerate(runs):
         look = style | {"marker": "o"} if by_node else style
-        panel.plot(x[own.index], own["g"], color=COLOURS[0], label=None if i else "arc inserted", **look)
+        panel.plot(x[own.index], own["g"], color=COLOURS[0], label=None if i else "inserting arcs", **look)
     if len(pruned):
         along_the_foot = {"transform": panel.get_xaxis_transform(), "color": COLOURS[1]}
         panel.plot(x[pruned.index], [0.04] * len(pruned), "x", label="arc pruned", **along_the_foot)

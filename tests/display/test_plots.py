@@ -79,6 +79,13 @@ def test_benedict_joins_only_values_of_the_same_sum(result, method, label, inser
     assert (panel.get_ylabel(), panel.get_yscale()) == (label, "linear")
 
 
+def test_dsep_starts_from_the_empty_graph():
+    frame = fastbn.load_network("asia").sample(500, seed=0)
+    result = fastbn.learn(frame, "benedict-dsep", constraints=fastbn.Constraints(order=list(frame)))
+    first = plot_trace(result).axes[0].lines[0].get_ydata()[0]
+    assert first == pytest.approx(fastbn.discrepancy(fastbn.Dag(list(frame)), frame))
+
+
 def test_probabilities_follow_the_order(result):
     a, b, c = NAMES
     matrix = pd.DataFrame([[0, 0.2, 0], [0, 0, 0], [0.9, 0.4, 0]], NAMES, NAMES)
