@@ -1,0 +1,1 @@
+"""The experiments of the BENEDICT and deterministic annealing papers, repeated over many samples."""

@@ -1,0 +1,128 @@
+"""Markdown tables that set our runs beside the papers' figures."""
+
+from itertools import product
+
+from benchmarks.papers import published
+from benchmarks.papers.experiments import ALGORITHMS, ANNEALING_METHODS, ANNEALING_ROWS, BENEDICT_ROWS
+
+LARGEST = BENEDICT_ROWS[-1]
+# Each figure's heading and decimals.
+FIGURES = {
+    "g": ("g", 2),
+    "kullback": ("Kullback", 2),
+    "hamming": ("Hamming", 1),
+    "n_arcs": ("Arcs", 1),
+    "added": ("Added", 1),
+    "missing": ("Missing", 1),
+}
+METHOD_NAMES = {"k2": "K2", "random": "Annealing", "mean-field": "Mean-field"}
+
+
+def stopping_rules(runs):
+    """BENEDICT, Tables 2 and 3."""
+    names = {"thresholds": "Thresholds", "tests": "Tests", "default": "Tests, pruning"}
+    cases = [(name, variant, LARGEST) for variant, name in names.items()]
+    return _benedict_table(runs, "Rule", cases, ["g", "kullback", "hamming", "n_arcs"])
+
+
+def separators(runs):
+    """BENEDICT, Tables 4 and 5."""
+    cases = [("Parents", "parents", LARGEST), ("Minimum", "default", LARGEST)]
+    return _benedict_table(runs, "Separator", cases, ["kullback", "hamming", "n_arcs"])
+
+
+def separator_pairs(runs):
+    """How parent sets do against minimum separators on the same sample, at every size."""
+    lines = []
+    for algorithm, rows in product(ALGORITHMS, BENEDICT_ROWS):
+        parents, minimum = (_own(runs, f"{algorithm} {variant}", rows) for variant in ("parents", "default"))
+        more = parents["hamming"] - minimum["hamming"]
+        counts = [(more < 0).sum(), (more == 0).sum(), (more > 0).sum()]
+        changes = [_spread(parents[name] - minimum[name], 1, "+") for name in ("added", "missing")]
+        lines.append(
+            [f"-{algorithm}", f"{rows:,}", *counts, *changes, f"{_time_ratio(parents, minimum):.2f}"]
+        )
+    return _markdown(["Algorithm", "Rows"], ["Better", "Equal", "Worse", "Added", "Missing", "Time"], lines)
+
+
+def sample_sizes(runs):
+    """BENEDICT, Tables 6 and 7."""
+    cases = [(f"{rows:,}", "default", rows) for rows in BENEDICT_ROWS]
+    return _benedict_table(runs, "Rows", cases, ["g", "kullback", "hamming", "n_arcs"])
+
+
+def true_graphs(runs_by_network):
+    """Annealing, Table 1."""
+    lines = []
+    for network, runs in runs_by_network.items():
+        rows = ANNEALING_ROWS[network][-1]
+        ours, theirs = _own(runs, "true", rows).iloc[0], published.TRUE_GRAPHS[network]
+        cells = [
+            f"{ours[name]:,.{decimals}f} / *{getattr(theirs, name):,.{decimals}f}*"
+            for name, decimals in (("k2", 0), ("bic", 0), ("kullback", 2))
+        ]
+        lines.append([network.title(), f"{rows:,}", *cells])
+    return _markdown(["Network"], ["Rows", "K2 score", "BIC", "Kullback"], lines)
+
+
+def annealing(runs):
+    """Annealing, one of Tables 2-4. Scores are differences from the true graph's, since the tables differ."""
+    network = runs["network"].iloc[0]
+    decimals = 1 if network == "asia" else 0
+    scores = {"k2": decimals, "bic": decimals, "kullback": 3}
+    lines = []
+    for rows in ANNEALING_ROWS[network]:
+        truth, their_truth = _own(runs, "true", rows), published.TRUE_GRAPHS[network]
+        for label in ANNEALING_METHODS:
+            ours, theirs = _own(runs, label, rows), published.ANNEALING.get((network, label, rows))
+            cells = []
+            for name, places in scores.items():
+                cell = _spread(ours[name] - truth[name], places, "+")
+                if theirs:
+                    cell += f" / *{getattr(theirs, name) - getattr(their_truth, name):+z,.{places}f}*"
+                cells.append(cell)
+            cells += [_beside(ours, theirs, name) for name in ("added", "missing")]
+            time = _time_ratio(ours, _own(runs, "k2", rows))
+            lines.append([f"{rows:,}", METHOD_NAMES[label], *cells, f"{time:.0f}"])
+    return _markdown(["Rows", "Method"], ["K2 score", "BIC", "Kullback", "Added", "Missing", "Time"], lines)
+
+
+def _benedict_table(runs, heading, cases, figures):
+    unit, their_unit = _own(runs, "dsep default", LARGEST), published.BENEDICT["dsep", "default", LARGEST]
+    lines = []
+    for algorithm in ALGORITHMS:
+        for name, variant, rows in cases:
+            ours, theirs = (
+                _own(runs, f"{algorithm} {variant}", rows),
+                published.BENEDICT[algorithm, variant, rows],
+            )
+            time = f"{_time_ratio(ours, unit):.2f} / *{theirs.seconds / their_unit.seconds:.2f}*"
+            lines.append([f"-{algorithm}", name, *(_beside(ours, theirs, each) for each in figures), time])
+    return _markdown(["Algorithm", heading], [*(FIGURES[name][0] for name in figures), "Time"], lines)
+
+
+def _own(runs, label, rows):
+    return runs[(runs["label"] == label) & (runs["rows"] == rows)].set_index("seed")
+
+
+def _time_ratio(runs, others):
+    """The median over samples, which a busy moment of the machine does not move."""
+    return (runs["seconds"] / others["seconds"]).median()
+
+
+def _spread(values, decimals, sign=""):
+    return f"{values.mean():{sign}z,.{decimals}f} ± {values.std():,.{decimals}f}"
+
+
+def _beside(ours, theirs, name):
+    decimals = FIGURES[name][1]
+    cell = _spread(ours[name], decimals)
+    if theirs is None:
+        return cell
+    value = getattr(theirs, name)
+    return f"{cell} / *{value:.{0 if isinstance(value, int) else decimals}f}*"
+
+
+def _markdown(names, figures, lines):
+    rule = ["---"] * len(names) + ["---:"] * len(figures)
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in [names + figures, rule, *lines])
