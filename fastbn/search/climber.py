@@ -7,7 +7,7 @@ import numpy as np
 
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.kernels.moves import ADD, REVERSE, best_move
-from fastbn.search.rules import Rules
+from fastbn.search.rules import Rules, topological_order
 from fastbn.stats.scorer import Scorer, padded
 
 Family = tuple[int, tuple[int, ...]]
@@ -46,7 +46,11 @@ class Climber:
         )
         self._rows: dict[Family, np.ndarray] = {}
         self._stale = set(range(n))
-        self.become(parents)
+        # Children first, so that a node's reach is complete before its parents take it over.
+        for child in topological_order(parents, range(n))[::-1].tolist() if any(parents) else ():
+            for parent in parents[child]:
+                self._toggle(parent, child)
+                self.reaches[parent] |= self.reaches[child]
 
     def become(self, parents: Sequence[Sequence[int]]) -> None:
         """Change into another acyclic graph."""

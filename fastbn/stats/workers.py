@@ -123,7 +123,8 @@ class _Batch:
             if not self.shared and threads > 1 and left > 1 and left * self.pace > SHARE_SECONDS:
                 self.shared = True
                 self.helpers.extend(_pool.submit(self._work) for _ in range(min(threads, left) - 1))
-            size = SLICE_SECONDS / self.pace if self.pace else 1
+            # The first slice is short, since these items may be far slower than the last batch's.
+            size = (SLICE_SECONDS if start else SHARE_SECONDS) / self.pace if self.pace else 1
             if self.shared:
                 # Ever smaller shares, so that the threads finish together.
                 size = min(size, max(left / (2 * threads), SHARE_SECONDS / 4 / self.pace))
