@@ -12,7 +12,7 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[st
     """The lines of a table, each as soon as its row is known."""
     yield _line(heads)
     yield "|---" * len(heads) + "|"
-    yield from map(_line, rows)
+    yield from (_line([*row, *[""] * (len(heads) - len(row))]) for row in rows)
 
 
 def _line(cells: Sequence[object]) -> str:
