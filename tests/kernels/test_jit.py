@@ -1,4 +1,4 @@
-"""The kernels as plain Python, and compiled with every index checked."""
+"""The slow tests: kernels as plain Python, with every index checked, and with nowhere to be cached."""
 
 import os
 import subprocess
@@ -26,3 +26,15 @@ def test_a_selection_passes_under(switch, pytestconfig):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_cache_folder_that_cannot_be_written(tmp_path):
+    # Nobody can make a folder under a file, whereas permissions do not stop the superuser.
+    (tmp_path / "file").touch()
+    code = (
+        "import fastbn; order = fastbn.Constraints(order=['A', 'B']);"
+        "print(fastbn.learn({'A': [0, 0, 1, 1], 'B': [0, 0, 1, 1]}, 'k2', constraints=order).dag.arcs)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("(('A', 'B'),)\n", "")

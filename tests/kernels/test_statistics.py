@@ -30,18 +30,20 @@ def naive_scores(table, families, score):
 
 
 def problem(kind):
-    random = np.random.default_rng(0)
+    """The same rows as a dictionary's table and as a Dataset."""
     frame = chain_frame({"one row": 1, "blocks": 17_000}.get(kind, 300), STATES)
-    weights = {"light": random.integers(4, size=300), "heavy": random.integers(2**23, size=300)}.get(kind)
+    most = {"light": 4, "heavy": 2**23, "merged": 500}.get(kind)
+    weights = np.random.default_rng(0).integers(most, size=300) if most else None
     if kind == "heavy":
         weights[0] += 2**31 - 1 - weights.sum()
-    return frame.sample(70_000, replace=True, random_state=0) if kind == "merged" else frame, weights
+    if kind == "merged":
+        return Table(frame, weights), fastbn.Dataset(frame.loc[frame.index.repeat(weights)])
+    return Table(frame, weights), fastbn.Dataset(frame, weights=weights)
 
 
 @pytest.mark.parametrize("kind", ["plain", "one row", "blocks", "light", "heavy", "merged"])
 def test_scores_and_tests_equal_dictionary_counts(kind):
-    frame, weights = problem(kind)
-    table, data = Table(frame, weights), fastbn.Dataset(frame, weights=weights)
+    table, data = problem(kind)
     for score in SCORES:
         assert fastbn.family_scores(data, FAMILIES, score) == naive_scores(table, FAMILIES, score), score
     triples = [(child, parents[-1], parents[:-1]) for child, parents in FAMILIES if parents]

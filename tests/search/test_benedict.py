@@ -7,6 +7,7 @@ import pytest
 
 import fastbn
 from fastbn import BenedictDsep, BenedictStep, Constraints
+from fastbn.cli import main
 from tests.naive.benedict import Benedict
 from tests.naive.counting import Table
 from tests.naive.problems import random_constraints, sampled
@@ -115,21 +116,26 @@ def test_reference_arcs_and_measures(shared, alarm_table):
 
 
 @pytest.mark.parametrize(
-    ("method", "reference"),
-    [
-        (BenedictDsep(), [11.5, 7.1, 4.6, 4.8]),
-        (BenedictStep(), [12.5, 6.8, 4.6, 5.2]),
-        (BenedictStep(alpha=0.001, df="adjusted"), [8.2, 3.6, 2.6, 2.3]),
-    ],
+    ("rows", "dsep", "step"), [(500, 11.5, 12.5), (1000, 7.1, 6.8), (2000, 4.6, 4.6), (3000, 4.8, 5.2)]
 )
-def test_mean_errors_on_alarm(shared, method, reference):
+def test_mean_errors_on_alarm(shared, rows, dsep, step):
     alarm = fastbn.load_network("alarm")
     constraints = Constraints(order=(shared / "expected/alarm.order.txt").read_text().split())
-    frames = [alarm.sample(3000, seed=seed) for seed in range(20)]
-    for rows, expected in zip([500, 1000, 2000, 3000], reference, strict=True):
-        results = [fastbn.learn(frame[:rows], method, constraints=constraints, threads=1) for frame in frames]
+    samples = [fastbn.Dataset(alarm.sample(rows, seed=seed)) for seed in range(20)]
+    for method, reference in ((BenedictDsep(), dsep), (BenedictStep(), step)):
+        results = [fastbn.learn(data, method, constraints=constraints, threads=1) for data in samples]
         # One sample varies by about 2, so this is two standard errors of the difference of the means.
-        assert np.mean([fastbn.compare(result, alarm.dag).hamming for result in results]) <= expected + 1.5
+        assert np.mean([fastbn.compare(result, alarm.dag).hamming for result in results]) <= reference + 1.5
+
+
+@pytest.mark.parametrize(("table", "truth"), [("sachs.txt", "sachs"), ("insurance.csv.gz", "insurance")])
+def test_public_tables_through_the_command_line(shared, table, truth, tmp_path, capsys):
+    dag, order = fastbn.load_graph(shared / f"expected/{truth}.arcs.csv"), tmp_path / "order.txt"
+    order.write_text("\n".join(dag.topological_order()))
+    options = ["--method", "benedict-step", "--order", str(order), "--json"]
+    assert main(["learn", str(shared / "tables" / table), *options]) == 0
+    arcs = set(map(tuple, json.loads(capsys.readouterr().out)["arcs"]))
+    assert len(arcs & set(dag.arcs)) > len(dag.arcs) / 2
 
 
 @pytest.mark.parametrize(("columns", "alpha"), [(40, 0.01), (80, 0.0025)])

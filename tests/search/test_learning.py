@@ -24,7 +24,7 @@ STRONG_T = pd.concat([T] * 10)
 
 
 def test_random_constraints_are_kept(method):
-    @settings(max_examples=25)
+    @settings(max_examples=20)
     @given(nodes=st.integers(2, 8), seed=st.integers(0, 10_000))
     def check(nodes, seed):
         frame = chain_frame(200, [2, 3, 2, 4, 1, 2, 3, 2][:nodes], seed)

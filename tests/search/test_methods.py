@@ -43,7 +43,7 @@ def test_a_setting_out_of_range_is_refused_by_name(name, setting):
 
 @pytest.mark.parametrize("weights", [{("A", "B"): -1}, {("A", "B"): nan}, {("A", "B"): 1, ("B", "A"): 2}])
 def test_a_bad_pair_weight_names_its_pair(weights):
-    with pytest.raises(InputError, match="pair '[AB]', '[AB]'"):
+    with pytest.raises(InputError, match=r"pair '[AB]', '[AB]'"):
         make_method("benedict-step", pair_weights=weights)
 
 

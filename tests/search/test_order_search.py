@@ -46,6 +46,23 @@ def test_published_optima_on_four_of_five_seeds(shared, name):
     assert sum(abs(shortfall) < 1e-3 for shortfall in shortfalls) >= 4, shortfalls
 
 
+@pytest.mark.parametrize(
+    ("name", "rows", "slack"),
+    [
+        ("alarm", 10_000, 0),
+        ("insurance", 10_000, 0),
+        ("hailfinder", 10_000, 0),
+        ("andes", 10_000, 0),
+        ("pigs", 5000, 1e-6),
+        ("link", 5000, 10_000),
+    ],
+)
+def test_public_networks_score_as_well_as_their_true_graph(shared, name, rows, slack):
+    network = fastbn.load_network(shared / f"networks/{name}.bif.gz")
+    data = fastbn.Dataset(network.sample(rows, seed=1))
+    assert learn(data, threads=1).score - fastbn.score(network.dag, data) >= -slack
+
+
 def test_wide_tables_score_at_least_as_their_true_graph():
     dag, frame = sampled(120, 2000, 0)
     assert learn(frame).score >= fastbn.score(dag, frame)

@@ -3,8 +3,6 @@
 import math
 import multiprocessing
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -109,15 +107,3 @@ def test_a_worker_forked_after_threads_were_used(frame, eager_threads):
     finally:
         worker.kill()
         worker.join()
-
-
-def test_a_cache_folder_that_cannot_be_written(tmp_path):
-    # Nobody can make a folder under a file, whereas permissions do not stop the superuser.
-    (tmp_path / "file").touch()
-    code = (
-        "import fastbn; order = fastbn.Constraints(order=['A', 'B']);"
-        "print(fastbn.learn({'A': [0, 0, 1, 1], 'B': [0, 0, 1, 1]}, 'k2', constraints=order).dag.arcs)"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")}
-    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("(('A', 'B'),)\n", "")
