@@ -21,6 +21,8 @@ from fastbn.search.rules import Rules, topological_order
 from fastbn.stats.scorer import Scorer, padded
 
 MAX_UNIFORMS = 1 << 27
+# A moving order starts at a beta of this over the number of rows.
+ORDER_HEAT = 30
 
 
 class Annealer:
@@ -95,7 +97,20 @@ class Annealer:
         self.scorer.workers.run("update", len(nodes), job)
 
     def slide(self, beta: float) -> None:
-        """Move each node in turn to the place of greatest F."""
+        """Move each node in turn to the place of greatest F, as mean-field sweeps price it."""
+        if self.method.update == "mean-field":
+            self._slide(beta)
+            return
+        # The random update has a scale of beta of its own, and its arcs keep their probabilities.
+        beta, own = beta * ORDER_HEAT / self.scorer.data.n_rows, self.arcs.logits.copy()
+        self.scorer.workers.run(
+            "update", len(self.nodes), lambda some: self._sweep(self.nodes[some], beta, 1)
+        )
+        self._slide(beta)
+        np.copyto(self.arcs.logits, own, where=own > -np.inf)
+        self.measure(self.nodes)
+
+    def _slide(self, beta: float) -> None:
         n, width = self.arcs.logits.shape
         links = watchers(self.arcs.candidates), self._tied
         scratch = np.empty((n + width + 2, 2)), np.empty(width), np.empty(1, np.int64), self._randoms[0]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fastbn.kernels.layout import NOBODY
-from fastbn.search.annealer import Annealer
+from fastbn.search.annealer import ORDER_HEAT, Annealer
 from fastbn.search.candidates import strongest
 from fastbn.search.methods import DeterministicAnnealing
 from fastbn.search.restriction import Restriction
@@ -43,7 +43,7 @@ def _with_defaults(method: DeterministicAnnealing, run: Run) -> DeterministicAnn
         start, growth, samples = 10 / run.data.n_rows, 1.5, 8
     else:
         # A moving order meets far more families, and gains more from several quick passes than one slow one.
-        start, growth, samples = 30 / run.data.n_rows, 2.0, 4
+        start, growth, samples = ORDER_HEAT / run.data.n_rows, 2.0, 4
     return replace(
         method,
         beta_start=method.beta_start or min(start, method.beta_max),

@@ -44,6 +44,7 @@ def pc_with(run: Run, independent: Test, max_conditions: int | None) -> Found:
                 run.stopped = "step limit"
                 break
             skeleton.test_given(size)
+        skeleton.separate_ruled_out(run.n if max_conditions is None else max_conditions)
     # An edge that no test reached is no evidence, and there can be millions.
     pattern = Pattern(skeleton.adjacent & (skeleton.confirmed | (run.stopped != "time limit")), run.rules)
     pattern.orient(skeleton.separators, skeleton.tested)
@@ -88,14 +89,28 @@ class _Skeleton:
 
     def test_given(self, size: int) -> None:
         """Remove the edges that `size` neighbours separate. Fixing the neighbours first makes it stable."""
-        neighbours = [np.flatnonzero(row).tolist() for row in self.adjacent]
-        edges = np.argwhere(np.triu(self.adjacent & self.tested))
+        tests = self._separate(np.argwhere(np.triu(self.adjacent & self.tested)), size)
+        self._record(size, tests)
+
+    def separate_ruled_out(self, most: int) -> None:
+        """Find separators for ruled-out pairs that share a neighbour, since it may be a collider."""
+        untested = ~self.tested & ~self.adjacent
+        shared = {
+            pair
+            for row in self.adjacent
+            for pair in combinations(np.flatnonzero(row).tolist(), 2)
+            if untested[pair]
+        }
+        for size in range(min(most, self.adjacent.sum(axis=1).max()) + 1):
+            self._separate(np.array(sorted(shared - self.separators.keys())), size)
+
+    def _separate(self, edges: np.ndarray, size: int) -> int:
+        """Test each pair given sets of `size` neighbours until one separates it; count the tests."""
+        neighbours = [np.flatnonzero(row).tolist() for row in self.adjacent] if len(edges) else []
         tests = 0
         for first in range(0, len(edges), TESTS_AT_ONCE // 4):
-            waiting = {
-                (x, y): _conditions(neighbours, x, y, size)
-                for x, y in edges[first : first + TESTS_AT_ONCE // 4].tolist()
-            }
+            some = edges[first : first + TESTS_AT_ONCE // 4].tolist()
+            waiting = {(x, y): _conditions(neighbours, x, y, size) for x, y in some}
             # Most edges fall to one of their first tests, so each round asks for more than the last.
             share = 2
             while waiting:
@@ -105,14 +120,13 @@ class _Skeleton:
                 table = np.array(batch, VARIABLE).reshape(-1, size + 2)
                 verdicts = self.independent(table[:, 0].copy(), table[:, 1].copy(), table[:, 2:].copy())
                 tests += len(batch)
-                waiting = {
-                    edge: waiting[edge] for edge in dict.fromkeys((test[0], test[1]) for test in batch)
-                }
+                waiting = {(x, y): waiting[x, y] for x, y, *_ in batch}
                 for x, y, *given in table[verdicts].tolist():
                     if waiting.pop((x, y), None):
                         self.separators[x, y] = tuple(given)
                         self.adjacent[x, y] = self.adjacent[y, x] = False
-        self._record(size, tests)
+                        self.tested[x, y] = self.tested[y, x] = True
+        return tests
 
     def _record(self, size: int, tests: int) -> None:
         self.run.record(conditions=size, edges=int(self.adjacent.sum()) // 2, tests=tests)
