@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -111,7 +111,8 @@ class _Ledger:
             raise InputError(f"the run lacks {lacking[0]!r}")
         run = Run(*(_frozen(record[key]) for key in Run._fields))
         if run not in self.records:
-            lists = self.grid.truths, self.grid.rows, self.grid.seeds, self.grid.entries
+            grid = self.grid
+            lists: tuple[Container[Any], ...] = grid.truths, grid.rows, grid.seeds, grid.entries
             key = next(
                 key for key, value, own in zip(Run._fields, run, lists, strict=True) if value not in own
             )
