@@ -55,7 +55,7 @@ class Tests:
 
 
 class FamilyScores:
-    """With 14 parents a table has more cells than rows, and is counted by sorting."""
+    """With 14 parents a table has more cells than rows, and only those that occur are counted."""
 
     params = (sized(["bic", "k2", "bdeu", "qnml"], ["bic", "bdeu"]), sized([1, 3, 6, 14], [3]))
     param_names = ("score", "parents")

@@ -1,7 +1,7 @@
 """Joint counts of a context of variables with each of a batch of others.
 
 Small tables are counted by AND and popcount, large ones by a scan of the columns. Both share the work on
-the context across the batch. Tables with more cells than rows are never built: see `sort_rows`.
+the context across the batch. Tables with far more cells than rows are left to `sparse`.
 """
 
 import numpy as np
@@ -96,11 +96,31 @@ def _count_by_bitmaps(table: Table, scratch: Scratch, context: np.ndarray, bitma
 
 
 @subroutine
+def tally(numbers: np.ndarray, weight: int, cells: np.ndarray, spare: np.ndarray) -> None:
+    """Add `weight` to the cell of each number. `spare` is scratch, as long as `numbers`.
+
+    Adding to one cell again and again is slow, so a small table is counted in four interleaved copies.
+    """
+    size = len(cells) if 8 * len(cells) <= len(numbers) else 0
+    copies = spare if size else cells
+    for cell in range(4 * size):
+        spare[cell] = 0
+    for four in range(len(numbers) >> 2):
+        for copy in range(4):
+            copies[at(numbers[at(4 * four + copy)] + copy * size)] += weight
+    for number in numbers[len(numbers) & -4 :]:
+        cells[at(number)] += weight
+    for copy in range(4):
+        for cell in range(size):
+            cells[cell] += spare[at(copy * size + cell)]
+
+
+@subroutine
 def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: int) -> None:
     """Fill the batch's tables row by row, from one column of configuration numbers."""
     for block in range(len(table.blocks)):
         first, rows, weight = table.blocks[block, ROW], table.blocks[block, ROWS], table.blocks[block, WEIGHT]
-        index = scratch.rows[0, :rows]
+        index, numbers = scratch.rows[0, :rows], scratch.rows[1, :rows]
         for row in range(rows):
             index[row] = 0
         for variable in context:
@@ -109,15 +129,13 @@ def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: in
                 index[row] = np.uint32(np.uint32(index[row]) * states) + column[row]
         for member in range(size):
             variable = scratch.lists[BATCH, member]
-            cells = scratch.counts[scratch.lists[START, member] :]
             states = np.uint32(table.variables[variable, STATES])
-            if states == 1:
-                for row in range(rows):
-                    cells[at(index[row])] += weight
-            else:
+            if states > 1:
                 column = table.codes[variable, first:]
                 for row in range(rows):
-                    cells[at(index[row]) * states + column[row]] += weight
+                    numbers[row] = np.uint32(np.uint32(index[row]) * states) + column[row]
+            cells = scratch.counts[scratch.lists[START, member] : scratch.lists[START, member + 1]]
+            tally(numbers if states > 1 else index, weight, cells, scratch.rows[2])
 
 
 @subroutine
@@ -145,6 +163,7 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
             lists[STEP, bitmaps] = states
             bitmaps += 1
         cells += configurations * states
+    lists[START, size] = cells
     for cell in range(cells):
         counts[cell] = 0
     few_states &= configurations <= len(scratch.sizes)
@@ -164,60 +183,6 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
             for cell in range(first, first + states - 1):
                 rest -= counts[at(cell)]
             counts[at(first + states - 1)] = rest
-
-
-@subroutine
-def sort_rows(table: Table, rows: np.ndarray, ends: np.ndarray, variables: np.ndarray) -> int:
-    """Sort row numbers by the variables, the last slowest, so that each seen configuration is one run.
-
-    Returns which of the two `rows` holds them. `ends` is scratch.
-    """
-    side = 0
-    for row in range(rows.shape[1]):
-        rows[0, row] = row
-    for variable in variables:
-        states = table.variables[variable, STATES]
-        if states == 1:
-            continue
-        column = table.codes[variable]
-        for state in range(states + 1):
-            ends[state] = 0
-        for code in column:
-            ends[at(signed(code) + 1)] += 1
-        for state in range(states):
-            ends[state + 1] += ends[state]
-        for row in rows[side]:
-            code = column[at(row)]
-            rows[1 - side, at(ends[code])] = row
-            ends[code] += 1
-        side = 1 - side
-    return side
-
-
-@subroutine
-def count_runs(table: Table, order: np.ndarray, variables: np.ndarray, counts: np.ndarray) -> int:
-    """The weight of each run of rows that agree on the variables. Returns the number of runs."""
-    blocks, runs = table.blocks, 0
-    for place in range(len(order)):
-        row = at(order[place])
-        if place == 0 or differ(table.codes, variables, row, at(order[place - 1])):
-            counts[runs] = 0
-            runs += 1
-        low, high = 0, len(blocks) if blocks[-1, WEIGHT] > 1 else 1
-        while high - low > 1:
-            middle = (low + high) >> 1
-            low, high = (middle, high) if blocks[middle, ROW] <= signed(row) else (low, middle)
-        counts[runs - 1] += blocks[low, WEIGHT]
-    return runs
-
-
-@inlined
-def differ(codes: np.ndarray, variables: np.ndarray, row: int, other: int) -> bool:
-    """Whether two rows differ on any of the variables."""
-    for variable in variables:
-        if variable < len(codes) and codes[variable, row] != codes[variable, other]:
-            return True
-    return False
 
 
 @kernel

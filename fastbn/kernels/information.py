@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fastbn.kernels.counting import count_batch, differ, sort_rows
+from fastbn.kernels.counting import count_batch
 from fastbn.kernels.jit import kernel, signed
 from fastbn.kernels.layout import ADDITIONS, BATCH, CONTEXT, STATES, Scratch, Table, length
+from fastbn.kernels.sparse import split_groups
 from fastbn.kernels.statistics import Statistic, family_terms
 
 
@@ -70,19 +71,22 @@ def adjusted_degrees(
                     y_seen += counts[first + y_state] > 0
                 total += max(x_seen - 1, 0) * (y_seen - 1)
         else:
-            order = scratch.rows[sort_rows(table, scratch.rows, counts, context[:size])]
-            # For each state of x and then of y, the last stratum that had it.
-            for state in range(x_states + y_states):
-                counts[state] = -1
-            stratum = x_seen = y_seen = 0
-            for place in range(len(order)):
-                x_state, y_state = table.codes[x, order[place]], x_states + table.codes[y, order[place]]
-                x_seen += counts[x_state] != stratum
-                y_seen += counts[y_state] != stratum
-                counts[x_state] = counts[y_state] = stratum
-                if place + 1 == len(order) or differ(
-                    table.codes, context[:size], order[place], order[place + 1]
-                ):
-                    total += (x_seen - 1) * (y_seen - 1)
-                    stratum, x_seen, y_seen = stratum + 1, 0, 0
+            stratum_of, groups, x_degrees = scratch.rows[0], scratch.rows[1], scratch.rows[2]
+            seen = split_groups(table, stratum_of, 0, context[:size], counts)
+            for stratum in range(seen):
+                x_degrees[stratum] = -1
+            for side in range(2):
+                for row in range(len(groups)):
+                    groups[row] = stratum_of[row]
+                context[0] = y if side else x
+                split_groups(table, groups, seen, context[:1], counts)
+                # A group's first row is the first in its stratum with that state.
+                newest = -1
+                for row in range(len(groups)):
+                    if groups[row] > newest:
+                        newest += 1
+                        total += side * x_degrees[stratum_of[row]]
+                        x_degrees[stratum_of[row]] += 1 - side
+            for stratum in range(seen):
+                total -= x_degrees[stratum]
         degrees[test] = total

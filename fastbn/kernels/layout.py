@@ -43,7 +43,7 @@ class Table(NamedTuple):
     variables: np.ndarray  # a row a variable: its states, where its bitmaps start or -1, and a random key
     blocks: np.ndarray
     rows: int  # their total weight
-    most_cells: int  # of the largest table that is built; beyond it, rows are sorted instead
+    most_cells: int  # of the largest table that is built; beyond it, only the cells that occur are
 
 
 class Scratch(NamedTuple):
@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
     counts: np.ndarray  # dense tables, end to end
     sizes: np.ndarray  # the rows in each configuration of the context
     masks: np.ndarray  # row sets as bits: all rows, one set for each depth, then the leaves
-    rows: np.ndarray  # (2, rows): row numbers or configuration numbers
+    rows: np.ndarray  # (3, rows): each row's configuration, or each configuration's count
     terms: np.ndarray  # family terms, one for each addition
     lists: np.ndarray  # the short lists named below
     sets: np.ndarray  # the lists of variables named below
@@ -74,8 +74,8 @@ def length(lists: np.ndarray, row: int) -> int:
 
 
 def most_cells(rows: int) -> int:
-    """A table must fit the scratch, and be quicker to fill and sum than the rows are to sort."""
-    return min(max(2 * rows, 1 << 17), 1 << 21, 16 * rows + 256)
+    """A dense table must be quicker to fill and sum than its rows are to number."""
+    return min(3 * rows + 256, 1 << 21)
 
 
 def new_scratch(variables: int, rows: int) -> Scratch:
@@ -83,10 +83,10 @@ def new_scratch(variables: int, rows: int) -> Scratch:
     masks = aligned_zeros((1 + MAX_DEPTH + MAX_LEAVES) * BLOCK_WORDS)
     masks[:BLOCK_WORDS] = -1
     return Scratch(
-        counts=np.empty(max(most_cells(rows), 1 << 12), COUNT),
+        counts=np.empty(max(most_cells(rows), 2 * rows, 1 << 17), COUNT),
         sizes=np.empty(1 << 12, np.int64),
         masks=masks,
-        rows=np.empty((2, rows), COUNT),
+        rows=np.empty((3, rows), COUNT),
         terms=np.empty(max(variables + 2, 64), np.int64),
         lists=np.zeros((LEAF + 1, MAX_BATCH * MAX_BITMAP_STATES + 4), np.int64),
         sets=np.empty((PARENTS + 1, max(variables + 2, 64)), VARIABLE),

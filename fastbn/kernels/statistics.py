@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.cache import ABSENT, recall, remember
-from fastbn.kernels.counting import count_batch, count_runs, sort_rows
+from fastbn.kernels.counting import count_batch
 from fastbn.kernels.jit import at, kernel, signed, subroutine
 from fastbn.kernels.layout import (
     BATCH,
@@ -26,6 +26,7 @@ from fastbn.kernels.layout import (
     Scratch,
     Table,
 )
+from fastbn.kernels.sparse import count_groups, split_groups
 
 # What a cell of n rows adds: n ln(n / N), or ln Gamma(n + a) - ln Gamma(a) for a prior of a rows a cell.
 LIKELIHOOD, K2, BDEU = range(3)
@@ -131,26 +132,23 @@ def family_terms(
                     unlike = (variables[addition, FIRST_WORD] < 0) != (
                         variables[lists[BATCH, 0], FIRST_WORD] < 0
                     )
-                    if size > 0 and (unlike or cells + needed > table.most_cells):
+                    if size > 0 and (unlike or needed > table.most_cells or cells + needed > len(counts)):
                         break
                     dense = needed <= table.most_cells
                     cells += signed(needed) if dense else 0
                     lists[BATCH, size], lists[PLACE, size] = addition, place
                     size += 1
             place += 1
-        side = 0
-        if not dense:
-            context[depth] = lists[BATCH, 0]
-            side = sort_rows(table, scratch.rows, counts, context[: depth + 1])
-        elif size > 0:
+        if dense and size > 0:
             count_batch(table, scratch, context[:depth], size)
 
         for member in range(size):
-            variable = lists[BATCH, member]
+            variable = context[depth] = lists[BATCH, member]
             outer = strata * variables[variable, STATES]
-            joint = margin = 0
-            # The family's table, then the same summed over the child, which is its slowest axis.
-            for summed in range(2):
+            joint = margin = length = 0
+            # A dense table is summed over the child, its slowest axis; a sparse margin is split by it.
+            for turn in range(2):
+                summed = turn if dense else 1 - turn
                 if dense:
                     seen, length = counts[lists[START, member] :], signed(outer)
                     for state in range(1, child_states * summed):
@@ -158,13 +156,13 @@ def family_terms(
                             seen[at(cell)] += seen[at(state * length + cell)]
                     length *= 1 if summed else child_states
                 else:
-                    seen = scratch.rows[1 - side]
-                    length = count_runs(table, scratch.rows[side], context[summed : depth + 1], seen)
+                    groups, seen = scratch.rows[0], scratch.rows[1]
+                    splitting = context[summed : depth * summed + 1]
+                    length = split_groups(table, groups, length, splitting, counts)
+                    count_groups(table, groups, seen[:length], scratch.rows[2])
                 prior = parameter / (outer if summed else outer * child_states) if kind == BDEU else parameter
-                joint, margin = (
-                    margin,
-                    _sum_cells(seen[:length], shift * summed, values, kind, prior, scale, table.rows),
-                )
+                total = _sum_cells(seen[:length], shift * summed, values, kind, prior, scale, table.rows)
+                joint, margin = (joint, total) if summed else (total, margin)
             scratch.terms[lists[PLACE, member]] = joint - margin
             if cached:
                 key_low, key_high = variables[variable, KEY_LOW], variables[variable, KEY_HIGH]

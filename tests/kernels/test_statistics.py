@@ -19,8 +19,8 @@ SCORES = ["loglik", "bic", "aic", "k2", "bdeu", "qnml", fastbn.BDeu(10), fastbn.
 STATES = [2, 3, 1, 4, 5, 16, 17, 300, 2, 40]
 BITMAPS = [(0, ()), (2, ()), (1, (0,)), (2, (0, 1)), (0, (1, 2)), (4, (0, 1, 3)), (5, (4,))]
 SCAN = [(6, ()), (7, ()), (0, (6,)), (6, (0, 5)), (8, (7,)), (4, (0, 1, 3, 5))]
-SORTING = [(7, (5, 6, 9)), (0, (2, 5, 6, 7, 9)), (2, (5, 6, 7, 9)), (9, tuple(range(9)))]
-FAMILIES = BITMAPS + SCAN + SORTING
+SPARSE = [(7, (5, 6, 9)), (0, (2, 5, 6, 7, 9)), (2, (5, 6, 7, 9)), (9, tuple(range(9)))]
+FAMILIES = BITMAPS + SCAN + SPARSE
 
 
 def naive_scores(table, families, score):
