@@ -15,6 +15,9 @@ from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer
 from fastbn.stats.workers import Workers
 
+# A node is not annealed again if every further parent would be 20 times less likely than none.
+HOPELESS_GAIN = -math.log(20)
+
 
 def anneal(run: Run, method: DeterministicAnnealing) -> Found:
     """Pick candidates, anneal from 0.5 and keep the arcs above 0.5; again, for a higher score."""
@@ -68,11 +71,15 @@ class _Search:
         self.tried = np.full((run.n, self.count), NOBODY - 1)
 
     def anneal_arcs(self, restriction: Restriction, number: int) -> None:
-        """One pass under a given order, in which the nodes that have new candidates start again."""
+        """One pass under a given order, in which the nodes that have new and hopeful candidates start again."""
         restriction.rank(self.parents, range(self.run.n))
         candidates = strongest(restriction.strengths, self.count)
         listed = np.sort(candidates, axis=1)
-        nodes, self.tried = np.flatnonzero((listed != self.tried).any(axis=1)), listed
+        due, strengths = (listed != self.tried).any(axis=1), restriction.strengths
+        if number:
+            due &= ((strengths > HOPELESS_GAIN) & (strengths < np.inf)).any(axis=1)
+        nodes = np.flatnonzero(due)
+        self.tried[nodes] = listed[nodes]
         self.annealer.nominate(nodes, candidates[nodes], 0.0, keep=False)
         for beta in self._schedule(nodes, number) if len(nodes) else ():
             self._explore(nodes)

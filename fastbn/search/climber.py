@@ -1,6 +1,6 @@
 """A graph under single-arc moves, with the gain of every move kept up to date."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,8 @@ from fastbn.stats.scorer import Scorer, padded
 Family = tuple[int, tuple[int, ...]]
 
 KEPT_ROW_BYTES = 32 << 20
-# With several threads, rows that take this long are scored ahead of need, about this much work at a time.
-AHEAD_FROM_SECONDS = 4e-5
-AHEAD_SECONDS = 0.02
+# With several threads, rows are scored ahead of need: once in this much work, and at most this much at once.
+AHEAD_SECONDS = 0.008, 0.03
 
 
 class Move(NamedTuple):
@@ -46,6 +45,7 @@ class Climber:
         )
         self._rows: dict[Family, np.ndarray] = {}
         self._stale = set(range(n))
+        self._rows_since_guess = 0
         # Children first, so that a node's reach is complete before its parents take it over.
         for child in topological_order(parents, range(n))[::-1].tolist() if any(parents) else ():
             for parent in parents[child]:
@@ -125,16 +125,16 @@ class Climber:
         if len(self._rows) * self.gains[0].nbytes > KEPT_ROW_BYTES:
             self._rows.clear()
         if unknown := [family for family in families if family not in self._rows]:
-            unknown += self._likely_next()
-            self._rows.update(zip(unknown, self._score_rows(unknown), strict=True))
+            self._score_rows(unknown + self._likely_next())
         for family in families:
             child, row = family[0], self._rows[family]
             self.scores[child] = row[child]
             np.subtract(row, row[child], out=self.gains[child])
             self._bounds[child] = np.inf
+        self._rows_since_guess += len(families)
         self._stale.clear()
 
-    def _score_rows(self, families: list[Family]) -> Iterable[np.ndarray]:
+    def _score_rows(self, families: list[Family]) -> None:
         children = np.array([child for child, _ in families], VARIABLE)
         changes = self._changes[children]
         for row, (child, members) in enumerate(families):
@@ -142,28 +142,28 @@ class Climber:
                 kept = [child, *members]
                 changes[row] = NOBODY
                 changes[row, kept] = self._changes[child, kept]
-        return self.scorer.neighbours(children, padded([members for _, members in families]), changes)
+        rows = self.scorer.neighbours(children, padded([members for _, members in families]), changes)
+        self._rows.update(zip(families, rows, strict=True))
 
     def _likely_next(self) -> list[Family]:
         """The families that the next moves will probably make: work for threads that would be idle."""
-        workers = self.scorer.workers
-        pace = workers.pace(("scores", len(self.parents)))
-        if workers.threads == 1 or pace < AHEAD_FROM_SECONDS:
+        n, workers = len(self.parents), self.scorer.workers
+        pace, (least, most) = workers.pace(("scores", n)), AHEAD_SECONDS
+        if workers.threads == 1 or self._rows_since_guess * pace < least:
             return []
-        wanted = max(workers.threads - 1, min(int(AHEAD_SECONDS / pace), len(self.parents) // 8))
-        families: list[Family] = []
-        for child in np.argsort(-self._bounds, kind="stable").tolist():
-            if len(families) >= wanted or self._bounds[child] <= 0:
-                break
-            if child not in self._stale:
-                gains = np.where(self.reaches[child], -np.inf, self.gains[child])
-                parent = int(gains.argmax())
-                family = child, _toggled(self.parents[child], parent)
-                # The other end moves first if it gains more, or as much and is scanned earlier.
-                lead = self.scorer.tolerance if parent < child else -self.scorer.tolerance
-                if gains[parent] > max(self.gains[parent, child] + lead, 0) and family not in self._rows:
-                    families.append(family)
-        return families
+        self._rows_since_guess = 0
+        wanted = max(workers.threads - 1, min(int(most / pace), n // 4))
+        children = np.argsort(-self._bounds, kind="stable")[len(self._stale) :][:wanted]
+        gains = np.where(self.reaches[children], -np.inf, self.gains[children])
+        parents, best = gains.argmax(axis=1), gains.max(axis=1)
+        # The other end moves first if it gains more, or as much and is scanned earlier.
+        lead = np.where(parents < children, self.scorer.tolerance, -self.scorer.tolerance)
+        likely = best > np.maximum(self.gains[parents, children] + lead, 0)
+        families = (
+            (child, _toggled(self.parents[child], parent))
+            for child, parent in zip(children[likely].tolist(), parents[likely].tolist(), strict=True)
+        )
+        return [family for family in families if family not in self._rows]
 
 
 def _toggled(members: tuple[int, ...], parent: int) -> tuple[int, ...]:

@@ -13,6 +13,8 @@ from fastbn.kernels.jit import running_time
 SLICE_SECONDS = 0.01
 # Less work than this is not worth waking a thread for.
 SHARE_SECONDS = 0.001
+# A batch's first slice is this short, since its items may be far slower than the last batch's.
+TRIAL_SECONDS = 0.0002
 LEAST_PACE = 1e-9
 MAX_THREADS = 256
 
@@ -120,11 +122,14 @@ class _Batch:
             if not left:
                 return None
             self.workers.check_time()
-            if not self.shared and threads > 1 and left > 1 and left * self.pace > SHARE_SECONDS:
+            # The pace of a few quick items is mostly the cost of the call, so it is tried before it is trusted.
+            trusted = max(self.spent, self.pace) > TRIAL_SECONDS
+            if not self.shared and trusted and min(threads, left) > 1 and left * self.pace > SHARE_SECONDS:
                 self.shared = True
                 self.helpers.extend(_pool.submit(self._work) for _ in range(min(threads, left) - 1))
-            # The first slice is short, since these items may be far slower than the last batch's.
-            size = (SLICE_SECONDS if start else SHARE_SECONDS) / self.pace if self.pace else 1
+            size = (
+                (SLICE_SECONDS if trusted and start else TRIAL_SECONDS * 1.5) / self.pace if self.pace else 1
+            )
             if self.shared:
                 # Ever smaller shares, so that the threads finish together.
                 size = min(size, max(left / (2 * threads), SHARE_SECONDS / 4 / self.pace))

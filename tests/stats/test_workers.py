@@ -8,6 +8,7 @@ from fastbn.stats.workers import TimeUp, Workers
 @pytest.fixture(autouse=True)
 def eager_threads(monkeypatch):
     monkeypatch.setattr("fastbn.stats.workers.SHARE_SECONDS", 1e-12)
+    monkeypatch.setattr("fastbn.stats.workers.TRIAL_SECONDS", 1e-12)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
