@@ -7,7 +7,7 @@ the context across the batch. Tables with far more cells than rows are left to `
 import numpy as np
 
 from fastbn.kernels.bits import FIELD_BITS, FIELD_MASK, HAS_VECTOR_POPCOUNT, intersect, shared_bits
-from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
+from fastbn.kernels.jit import at, kernel, subroutine
 from fastbn.kernels.layout import (
     BATCH,
     BLOCK_WORDS,

@@ -14,7 +14,7 @@ import numpy as np
 from fastbn.kernels.bits import lowest_bit
 from fastbn.kernels.cache import ABSENT, recall, remember
 from fastbn.kernels.information import dependences
-from fastbn.kernels.jit import at, inlined, kernel, signed
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 from fastbn.kernels.layout import NOBODY, Scratch, Table
 from fastbn.kernels.separation import (
     ANCESTORS,
@@ -38,6 +38,8 @@ ANCESTRAL, LATER, EARLIER, HUB_LATER, HUB_EARLIER = range(5)
 # Columns of the candidates: the arc, its own pair, a bound on its gain, whether that is the gain itself,
 # and the number and latest version of the pairs that the bound was taken from.
 TAIL, HEAD, PAIR, BOUND, EXACT, AFFECTED, VERSION = range(7)
+# Bits of Pairs.flags: the pair has no arc; its sides are out of date; its test is.
+OPEN, UNMARKED, UNTESTED = 1, 2, 4
 CHUNK = 64
 
 
@@ -46,7 +48,10 @@ class Pairs(NamedTuple):
 
     nodes: np.ndarray  # (2, pairs): the later node and the earlier
     weights: np.ndarray  # what turns a pair's dependence into its term
+    sets: np.ndarray  # separators, padded
+    dependences: np.ndarray
     terms: np.ndarray
+    flags: np.ndarray
     versions: np.ndarray  # the last insertion that changed the pair's ancestral graph
     sides: np.ndarray  # (planes, nodes, words), a bit for each pair
 
@@ -64,12 +69,23 @@ class Trial(NamedTuple):
 
 @kernel
 def mark_sides(
-    graph: np.ndarray, flow: np.ndarray, pairs: Pairs, sets: np.ndarray, chosen: np.ndarray, minimum: bool
+    graph: np.ndarray, flow: np.ndarray, pairs: Pairs, first: int, last: int, minimum: bool
 ) -> None:
-    """Set the chosen pairs' bits for the nodes of their ancestral sets. Their separators are in `sets`."""
-    sides = pairs.sides
-    for pair in chosen:
+    """Set anew the bits of the unmarked pairs in some words, for the nodes of their ancestral sets."""
+    sides, sets = pairs.sides, pairs.sets
+    for pair in range(64 * first, min(64 * last, len(sets))):
         word, bit = at(pair >> 6), 1 << (pair & 63)
+        if bit == 1:
+            stale = 0
+            for other in range(min(64, len(sets) - pair)):
+                stale |= signed(pairs.flags[pair + other] & UNMARKED != 0) << other
+            for plane in range(len(sides) if stale else 0):
+                for node in range(sides.shape[1]):
+                    sides[plane, node, word] &= ~stale
+        due = pairs.flags[pair] & (OPEN | UNMARKED) == OPEN | UNMARKED
+        pairs.flags[pair] &= ~UNMARKED
+        if not due:
+            continue
         later, earlier = signed(pairs.nodes[0, pair]), signed(pairs.nodes[1, pair])
         if not minimum:
             for plane in (ANCESTRAL, HUB_LATER, HUB_EARLIER):
@@ -124,7 +140,7 @@ def spread_sides(graph: np.ndarray, sides: np.ndarray, order: np.ndarray) -> Non
             arc = graph[NEXT_MEMBER, arc]
 
 
-@kernel
+@subroutine
 def affected_pairs(sides: np.ndarray, tail: int, head: int, affected: np.ndarray) -> int:
     """List the pairs whose separators the arc tail -> head would break. Returns their number."""
     count = 0
@@ -224,7 +240,7 @@ def evaluate_arcs(
                             size += 1
                 if size == wanted or (size > 0 and place == count):
                     laters, earliers = trial.nodes[0, :size], trial.nodes[1, :size]
-                    separators(graph, trial.flow, laters, earliers, minimum, trial.sets)
+                    separators(graph, trial.flow, laters, earliers, minimum, True, trial.sets)
                     dependences(table, scratch, statistic, laters, earliers, trial.sets, values)
                     for item in range(size):
                         pair = waiting[item]

@@ -83,25 +83,26 @@ class _CompilerClock(event.Listener):
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.depth = 0
-        self.since = 0.0
-        self.total = 0.0
+        # When the clock was stopped, if it is, and the time lost before. One value, so reading needs no lock.
+        self.state: tuple[float | None, float] = None, 0.0
 
     def on_start(self, _: object) -> None:
         with self.lock:
             if self.depth == 0:
-                self.since = time.perf_counter()
+                self.state = time.perf_counter(), self.state[1]
             self.depth += 1
 
     def on_end(self, _: object) -> None:
         with self.lock:
             self.depth -= 1
-            if self.depth == 0:
-                self.total += time.perf_counter() - self.since
+            stopped, lost = self.state
+            if self.depth == 0 and stopped is not None:
+                self.state = None, lost + time.perf_counter() - stopped
 
     def running_time(self) -> float:
         """A clock, in seconds, that stands still while kernels are compiled or loaded."""
-        with self.lock:
-            return (self.since if self.depth > 0 else time.perf_counter()) - self.total
+        stopped, lost = self.state
+        return (stopped or time.perf_counter()) - lost
 
 
 _clock = _CompilerClock()

@@ -151,11 +151,13 @@ def separators(
     sources: np.ndarray,
     targets: np.ndarray,
     minimum: bool,
+    joined: bool,
     sets: np.ndarray,
 ) -> None:
     """For pairs that are not adjacent, the minimum d-separating set nearest the source, or else its parents.
 
-    Sets are padded with NOBODY. None is larger than the parents of the pair's later node.
+    Sets are padded with NOBODY. None is larger than the parents of the pair's later node. Pairs that are
+    `joined` are known to need a set, and have the source as their later node, so a lone parent needs no flow.
     """
     for pair in range(len(sources)):
         source, target, size = signed(sources[pair]), signed(targets[pair]), 0
@@ -164,7 +166,7 @@ def separators(
             sets[pair, size] = graph[PARENT, arc]
             size, arc = size + 1, graph[NEXT_MEMBER, arc]
         # The parents of a source that is no ancestor of the target separate them, and nothing is nearer.
-        if minimum and (size > 0 or graph[FIRST_HUB, source] != source):
+        if minimum and (size > 1 if joined else size > 0 or graph[FIRST_HUB, source] != source):
             count = mark_ancestors(graph, flow, target, 0)
             enough = -1 if flow[INSIDE, source] else size
             count = mark_ancestors(graph, flow, source, count)
@@ -185,6 +187,21 @@ def separators(
                     size += 1
         for place in range(size, sets.shape[1]):
             sets[pair, place] = NOBODY
+
+
+@kernel
+def list_pairs(graph: np.ndarray, order: np.ndarray, places: np.ndarray, pairs: np.ndarray) -> None:
+    """Fill (2, pairs) with the node at each place of the order, and every earlier node but its parents."""
+    count = 0
+    for place in places:
+        later = order[place]
+        for earlier in order[:place]:
+            arc = graph[FIRST_MEMBER, later]
+            while arc != later and graph[PARENT, arc] != earlier:
+                arc = graph[NEXT_MEMBER, arc]
+            if arc == later:
+                pairs[0, count], pairs[1, count] = later, earlier
+                count += 1
 
 
 @inlined

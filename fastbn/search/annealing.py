@@ -71,7 +71,7 @@ class _Search:
         self.tried = np.full((run.n, self.count), NOBODY - 1)
 
     def anneal_arcs(self, restriction: Restriction, number: int) -> None:
-        """One pass under a given order, in which the nodes that have new and hopeful candidates start again."""
+        """One pass under a given order, in which the nodes with new and hopeful candidates start again."""
         restriction.rank(self.parents, range(self.run.n))
         candidates = strongest(restriction.strengths, self.count)
         listed = np.sort(candidates, axis=1)

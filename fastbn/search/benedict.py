@@ -70,31 +70,35 @@ class _Search:
             self.method = replace(self.method, discrepancy_threshold=self.low, gain_threshold=self.small)
         self.tester = Tester(run.data, method.df, run.workers)
         self.graph = LinkedGraph(run.rules.required, run.workers, minimum=method.separator == "minimum")
+        self.candidates = CandidateArcs(
+            self.graph, self.tester, self.alpha, self.weights, run.rules, self.order
+        )
         self.inserted: list[tuple[int, int]] = []
         self.g_by_node = np.full(run.n, np.nan)
 
     def grow(self, places: Sequence[int]) -> None:
         """Insert the best candidate into the nodes at these places, until the stopping rule holds."""
-        run, testing = self.run, self.method.stop == "tests"
-        candidates = CandidateArcs(self.graph, self.tester, self.weights, run.rules, self.order, places)
+        run, candidates, testing = self.run, self.candidates, self.method.stop == "tests"
+        candidates.open(places)
         empty_g = candidates.g if testing or not any(run.rules.required) else self._empty_g(places)
         if len(places) > 1:
             self._record("start", None, None, candidates.g)
         if testing:
-            candidates.drop_independent(self.alpha)
+            candidates.drop_independent()
         at_first = len(candidates)
         while candidates:
-            parent, child, gain = candidates.best()
+            gain = candidates.choose(weigh=not testing)
             if not testing and max(candidates.g - self.low * empty_g, gain - self.small * empty_g) <= TIE:
                 break
-            candidates.insert(parent, child)
+            parent, child = candidates.insert()
             self.inserted.append((parent, child))
             self._record("insert", parent, child, candidates.g)
             if testing:
-                candidates.drop_independent(self.alpha)
+                candidates.drop_independent()
             if len(places) > 1:
                 run.report("inserting arcs", 1 - len(candidates) / at_first)
-        self.g_by_node[self.order[places]] = candidates.g_by_node()[self.order[places]]
+        nodes = self.order.take(places)
+        self.g_by_node[nodes] = candidates.g_by_node()[nodes]
 
     def prune(self) -> None:
         """Fig. 11: take each arc out in turn, and put it back unless its nodes are then independent."""
@@ -132,7 +136,6 @@ class _Search:
         return math.fsum(node_discrepancies(empty, self.tester, self.weights, self.order, places))
 
     def _record(self, action: str, parent: int | None, child: int | None, g: float) -> None:
-        parent_name, child_name = (
-            None if node is None else self.run.data.names[node] for node in (parent, child)
-        )
-        self.run.record(action=action, parent=parent_name, child=child_name, g=g)
+        names = self.run.data.names
+        ends = (None, None) if parent is None or child is None else (names[parent], names[child])
+        self.run.record(action=action, parent=ends[0], child=ends[1], g=g)

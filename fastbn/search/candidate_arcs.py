@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastbn.kernels import discrepancy as kernels
+from fastbn.kernels import candidate_list, discrepancy
 from fastbn.kernels.cache import ENTRY_BYTES, new_cache
-from fastbn.kernels.discrepancy import ANCESTRAL, BOUND, CHUNK, EXACT, HEAD, PAIR, TAIL, VERSION, Pairs, Trial
+from fastbn.kernels.discrepancy import BOUND, CHUNK, OPEN, PAIR, UNMARKED, UNTESTED, VERSION, Pairs, Trial
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.search.rules import Rules
 from fastbn.stats.linked_graph import LinkedGraph
-from fastbn.stats.separators import open_pairs
 from fastbn.stats.tester import Tester
 
 # Values of g this close, in nats and for weights up to 1, are equal but for rounding.
@@ -31,40 +30,48 @@ class CandidateArcs:
         self,
         graph: LinkedGraph,
         tester: Tester,
+        alpha: float,
         weights: np.ndarray,
         rules: Rules,
         order: np.ndarray,
-        places: Sequence[int],
     ) -> None:
-        self._graph, self._tester, self._max_parents = graph, tester, rules.max_parents
-        self._order = order[: places[-1] + 1].astype(np.int64)
-        nodes = open_pairs(graph, order, places)
-        later, earlier = nodes
-        count = len(later)
-        weights = weights[later, earlier]
-        # A term is under ln(2^16) times its weight, so this leaves room for the sum of them all.
-        self._unit = 2.0 ** min(44, 57 - count.bit_length()) / (weights.max(initial=0) or 1)
-        self._tolerance = math.ceil(TIE * self._unit * (weights.max(initial=0) or 1))
-        sides = np.empty((5, len(order), math.ceil(count / 64)), np.int64)
-        terms, versions = np.zeros((2, count), np.int64)
-        self._pairs = Pairs(nodes, weights * (self._unit / tester.nat), terms, versions, sides)
-        self._dependences = np.zeros(count, np.int64)
-        self._sets = np.full((count, graph.most_parents), NOBODY, VARIABLE)
-        self._changed = np.zeros(len(order), np.int64)
-        self._version = 0
-        # Terms outlive an insertion only if it leaves some of the nodes alone.
-        self._memo = new_cache(
-            min(MEMO_BYTES, count * len(order) * 4 * ENTRY_BYTES) if len(places) > 1 else 0
+        self._graph, self._tester, self._weights, self._order = graph, tester, weights, order
+        self._optional, self._alpha, self._critical = (
+            rules.optional,
+            alpha,
+            tester.critical_dependences(alpha),
         )
-        # Pairs with no arc; those whose sides are out of date; those whose test is.
-        self._open, self._unmarked, self._untested = np.ones((3, count), bool)
+        self._room = np.array([rules.max_parents - len(parents) for parents in graph.parents])
+        self._budget = max(BUDGET_ROWS // (tester.engine.table.codes.shape[1] + 10_000), 1)
+        self._changed = np.zeros(len(order), np.int64)
+        self._memo = new_cache(0)
+        self._version = 0
 
-        full = [node for node in order[places].tolist() if len(graph.parents[node]) >= rules.max_parents]
-        listed = rules.optional[later, earlier]
-        chosen = (listed & ~np.isin(later, full) if full else listed).nonzero()[0]
-        self._arcs = np.zeros((len(chosen), VERSION + 1), np.int64)
-        self._arcs[:, TAIL], self._arcs[:, HEAD], self._arcs[:, PAIR] = earlier[chosen], later[chosen], chosen
-        self._measure(np.arange(count))
+    def open(self, places: Sequence[int]) -> None:
+        """Make the list that of the arcs into the nodes at these places."""
+        n, nodes = len(self._order), self._graph.open_pairs(self._order, places)
+        count, weights = nodes.shape[1], self._weights[nodes[0], nodes[1]]
+        heaviest = float(weights.max(initial=0)) or 1
+        # A term is under ln(2^16) times its weight, so this leaves room for the sum of them all.
+        self._unit = 2.0 ** min(44, 57 - count.bit_length()) / heaviest
+        self._tolerance = math.ceil(TIE * self._unit * heaviest)
+        self._entered, self._total = self._order[: places[-1] + 1], 0
+        self._pairs = Pairs(
+            nodes=nodes,
+            weights=weights * (self._unit / self._tester.nat),
+            sets=np.empty((count, self._graph.most_parents), VARIABLE),
+            dependences=np.empty(count, np.int64),
+            terms=np.zeros(count, np.int64),
+            flags=np.full(count, OPEN | UNMARKED, np.uint8),
+            versions=np.zeros(count, np.int64),
+            sides=np.zeros((5, n, math.ceil(count / 64)), np.int64),
+        )
+        # Terms outlive an insertion only if it leaves some of the nodes alone.
+        if len(places) > 1:
+            self._memo = new_cache(min(MEMO_BYTES, count * n * 4 * ENTRY_BYTES))
+        arcs = np.zeros((count, VERSION + 1), np.int64)
+        self._arcs = arcs[: candidate_list.list_candidates(nodes, self._optional, self._room, arcs)]
+        self._measure(np.arange(count), nodes, joined=False)
 
     def __len__(self) -> int:
         return len(self._arcs)
@@ -72,32 +79,40 @@ class CandidateArcs:
     @property
     def g(self) -> float:
         """The discrepancy of these nodes."""
-        return int(self._pairs.terms.sum()) / self._unit
+        return self._total / self._unit
 
     def g_by_node(self) -> np.ndarray:
         """Each node's part of it."""
-        return np.bincount(self._pairs.nodes[0], self._pairs.terms, len(self._changed)) / self._unit
+        return np.bincount(self._pairs.nodes[0], self._pairs.terms, len(self._order)) / self._unit
 
-    def drop_independent(self, alpha: float) -> None:
+    def drop_independent(self) -> None:
         """Drop the candidates whose nodes are independent given their separator."""
-        due = self._untested[self._arcs[:, PAIR]].nonzero()[0]
-        pairs = self._arcs[due, PAIR]
-        later, earlier = self._pairs.nodes.take(pairs, axis=1)
-        kept = np.ones(len(self), bool)
-        kept[due] = ~self._tester.independent(
-            later, earlier, self._sets[pairs], alpha, self._dependences[pairs]
-        )
-        self._arcs = self._arcs[kept]
-        self._untested[:] = False
+        pairs, variables = self._pairs, self._tester.engine.table.variables
+        count, untested = candidate_list.drop_independent(variables, pairs, self._arcs, self._critical)
+        self._arcs = self._arcs[:count]
+        if untested:
+            rows = (pairs.flags[self._arcs[:, PAIR]] & UNTESTED).nonzero()[0]
+            due = self._arcs[rows, PAIR]
+            later, earlier = pairs.nodes.take(due, axis=1)
+            found = self._tester.independent(
+                later, earlier, pairs.sets[due], self._alpha, pairs.dependences[due]
+            )
+            self._arcs = np.delete(self._arcs, rows[found], axis=0)
+            pairs.flags[due] ^= UNTESTED
 
-    def best(self) -> tuple[int, int, float]:
-        """The candidate that lowers g most, and by how much. Ties go to the earlier child, then parent."""
+    def choose(self, *, weigh: bool) -> float:
+        """Find the candidate that lowers g most. Ties go to the earlier child, then parent.
+
+        Returns by how much; unless asked to `weigh` it, a candidate with no rival is chosen unseen.
+        """
         self._mark_sides()
+        self._chosen = 0
+        if len(self._arcs) == 1 and not weigh:
+            return math.nan
         graph, pairs, engine, workers = self._graph, self._pairs, self._tester.engine, self._tester.workers
-        promise = np.where(self._arcs[:, EXACT], self._arcs[:, BOUND], pairs.terms[self._arcs[:, PAIR]])
-        ranking = (-promise).argsort()
-        arcs, best = self._arcs[ranking], np.array([-1 << 62])
-        budget = max(BUDGET_ROWS // (engine.table.codes.shape[1] + 10_000), 1)
+        keys = np.empty(len(self._arcs), np.int64)
+        candidate_list.rank_candidates(self._arcs, pairs.terms, keys)
+        arcs, best = self._arcs.take(keys.argsort(), axis=0), np.array([-1 << 62])
 
         def job(some: slice) -> None:
             trial = Trial(
@@ -112,61 +127,48 @@ class CandidateArcs:
             left = arcs[some]
             while len(left):
                 workers.check_time()
-                done = kernels.evaluate_arcs(
-                    *shared, self._changed, self._memo, left, best, self._tolerance, budget
+                done = discrepancy.evaluate_arcs(
+                    *shared, self._changed, self._memo, left, best, self._tolerance, self._budget
                 )
                 left = left[done:]
 
         workers.run("arcs", len(arcs), job)
-        self._arcs[ranking] = arcs
-        gains = self._arcs[:, BOUND]
-        parent, child, _, gain = self._arcs[
-            (gains >= gains.max() - self._tolerance).argmax(), : BOUND + 1
-        ].tolist()
-        return parent, child, gain / self._unit
+        self._arcs, self._chosen = arcs, candidate_list.winner(arcs, self._tolerance)
+        return arcs.item(self._chosen, BOUND) / self._unit
 
-    def insert(self, parent: int, child: int) -> None:
-        """Move the candidate that `best` chose into the graph, and measure the pairs that it affects."""
-        pairs, arcs = self._pairs, self._arcs
-        affected = np.empty(len(pairs.terms), np.int64)
-        affected = affected[: kernels.affected_pairs(pairs.sides, parent, child, affected)]
+    def insert(self) -> tuple[int, int]:
+        """Move the chosen candidate into the graph, and measure the pairs it affects. Returns the arc."""
+        parent, child, own = self._arcs[self._chosen, : PAIR + 1].tolist()
+        pairs, affected = self._pairs, np.empty(len(self._pairs.terms), np.int64)
         self._graph.add(parent, child)
+        self._room[child] -= 1
         self._version += 1
-        self._changed[self._graph.descendants([child])] = self._version
-        bits = pairs.sides[ANCESTRAL, child].view(np.uint8)
-        self._unmarked |= np.unpackbits(bits, count=len(pairs.terms), bitorder="little").view(bool)
-        pairs.versions[self._unmarked] = self._version
+        self._total -= pairs.terms.item(own)
+        for node in self._graph.descendants([child]):
+            self._changed[node] = self._version
+        full = self._room.item(child) <= 0
+        kept, count = candidate_list.close_pair(
+            pairs, self._arcs, self._chosen, full, self._version, affected
+        )
+        self._arcs, affected = self._arcs[:kept], affected[:count]
+        if self._graph.most_parents > pairs.sets.shape[1]:
+            wider = np.hstack([pairs.sets, np.full((len(pairs.sets), 1), NOBODY, VARIABLE)])
+            self._pairs = pairs._replace(sets=wider)
+        self._measure(affected, pairs.nodes.take(affected, axis=1), joined=True)
+        return parent, child
 
-        into = arcs[:, HEAD] == child
-        inserted = into & (arcs[:, TAIL] == parent)
-        own = arcs[inserted.argmax(), PAIR]
-        self._open[own], pairs.terms[own] = False, 0
-        self._arcs = arcs[~(into if len(self._graph.parents[child]) >= self._max_parents else inserted)]
-        self._measure(affected[affected != own])
-
-    def _measure(self, chosen: np.ndarray) -> None:
-        later, earlier = self._pairs.nodes.take(chosen, axis=1)
-        sets = self._graph.separators(later, earlier)
-        if sets.shape[1] > self._sets.shape[1]:
-            self._sets = np.hstack([self._sets, np.full((len(self._sets), 1), NOBODY, VARIABLE)])
-        values = self._tester.dependences(later, earlier, sets)
-        self._sets[chosen], self._dependences[chosen], self._untested[chosen] = sets, values, True
-        self._pairs.terms[chosen] = np.rint(values * self._pairs.weights[chosen])
+    def _measure(self, chosen: np.ndarray, nodes: np.ndarray, *, joined: bool) -> None:
+        later, earlier = nodes[0], nodes[1]
+        sets = self._graph.separators(later, earlier, joined=joined)
+        dependences = self._tester.dependences(later, earlier, sets)
+        self._total += candidate_list.store_terms(self._pairs, chosen, sets, dependences)
 
     def _mark_sides(self) -> None:
         graph, pairs = self._graph, self._pairs
-        kept = np.zeros(pairs.sides.shape[2], np.int64)
-        kept.view(np.uint8)[: math.ceil(len(self._open) / 8)] = np.packbits(
-            ~self._unmarked, bitorder="little"
-        )
-        np.bitwise_and(pairs.sides, kept, out=pairs.sides)
-        chosen = (self._unmarked & self._open).nonzero()[0]
 
         def job(words: slice) -> None:
             # By whole words, so that no two threads write to one.
-            first, end = chosen.searchsorted((64 * words.start, 64 * words.stop))
-            kernels.mark_sides(graph.lists, graph.flow, pairs, self._sets, chosen[first:end], graph.minimum)
+            discrepancy.mark_sides(graph.lists, graph.flow, pairs, words.start, words.stop, graph.minimum)
 
-        self._tester.workers.run("sides", len(kept), job)
-        kernels.spread_sides(graph.lists, pairs.sides, self._order)
-        self._unmarked[:] = False
+        self._tester.workers.run("sides", pairs.sides.shape[2], job)
+        discrepancy.spread_sides(graph.lists, pairs.sides, self._entered)

@@ -73,13 +73,19 @@ class LinkedGraph:
                 arc = lists.item(NEXT_HUB, arc)
         return found
 
-    def separators(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The separator of each pair, nearest its source; padded."""
+    def open_pairs(self, order: np.ndarray, places: Sequence[int]) -> np.ndarray:
+        """(2, pairs): the nodes at these places of the order, each with every earlier non-parent."""
+        pairs = np.empty((2, sum(place - len(self.parents[order[place]]) for place in places)), VARIABLE)
+        separation.list_pairs(self.lists, order, np.array(places, np.int64), pairs)
+        return pairs
+
+    def separators(self, sources: np.ndarray, targets: np.ndarray, *, joined: bool = False) -> np.ndarray:
+        """The separator of each pair, nearest its source; padded. See the kernel for `joined`."""
         sets = np.empty((len(sources), self.most_parents), VARIABLE)
 
         def job(some: slice) -> None:
             separation.separators(
-                self.lists, self.flow, sources[some], targets[some], self.minimum, sets[some]
+                self.lists, self.flow, sources[some], targets[some], self.minimum, joined, sets[some]
             )
 
         self.workers.run("separators", len(sources), job)

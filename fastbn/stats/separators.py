@@ -85,26 +85,13 @@ def weight_matrix(pair_weights: Any, data: Dataset) -> np.ndarray:
     return weights
 
 
-def open_pairs(graph: LinkedGraph, order: np.ndarray, places: Sequence[int]) -> np.ndarray:
-    """(2, pairs): the nodes at these places of the order, each with every earlier node but its parents."""
-    columns = []
-    for place in places:
-        earlier, parents = order[:place], graph.parents[order[place]]
-        if parents:
-            earlier = earlier[(earlier[:, None] != parents).all(axis=1)]
-        columns.append(earlier)
-    pairs = np.empty((2, sum(map(len, columns))), VARIABLE)
-    pairs[0], pairs[1] = np.repeat(order[places], list(map(len, columns))), np.concatenate(columns)
-    return pairs
-
-
 def node_discrepancies(
     graph: LinkedGraph, tester: Tester, weights: np.ndarray, order: np.ndarray, places: Sequence[int]
 ) -> np.ndarray:
     """Each node's part of g, from the pairs in which it is the later; 0 for nodes at other places."""
     sums, step = np.zeros(len(graph.parents)), max(PAIRS_AT_ONCE // len(order), 1)
     for first in range(0, len(places), step):
-        later, earlier = open_pairs(graph, order, places[first : first + step])
+        later, earlier = graph.open_pairs(order, places[first : first + step])
         values = tester.dependences(later, earlier, graph.separators(later, earlier))
         sums += np.bincount(later, values * weights[later, earlier], len(sums)) / tester.nat
     return sums

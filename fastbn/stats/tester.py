@@ -31,7 +31,7 @@ class Tester:
         self.statistic = self.engine.statistic()
         # One nat of mutual information, in the fixed point of `dependences`.
         self.nat = self.statistic.scale * data.n_rows
-        self._states = np.append(data.n_states, 1).astype(float)
+        self._states, self._free = np.append(data.n_states, 1.0), data.n_states - 1.0
 
     def dependences(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Conditional mutual information, in units of 1 / `nat`."""
@@ -48,7 +48,7 @@ class Tester:
     def degrees(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Degrees of freedom, as floats since the full ones can pass any integer."""
         if not self._adjusted:
-            return (self._states[xs] - 1) * (self._states[ys] - 1) * self._states[given].prod(axis=1)
+            return self._free.take(xs) * self._free.take(ys) * self._states.take(given).prod(axis=1)
         engine, degrees = self.engine, np.empty(len(xs))
 
         def job(some: slice) -> None:
@@ -64,6 +64,10 @@ class Tester:
     def p_values(self, values: np.ndarray, degrees: np.ndarray) -> np.ndarray:
         """The chance of a statistic at least as large under independence."""
         return np.where(degrees > 0, chdtrc(np.maximum(degrees, 1), self.g_squared(values)), 1.0)
+
+    def critical_dependences(self, alpha: float) -> np.ndarray:
+        """By full degrees of freedom, the dependence under which a test passes; empty if `df` is adjusted."""
+        return np.empty(0) if self._adjusted else _critical_values(alpha) * (self.statistic.scale / 2)
 
     def independent(
         self,

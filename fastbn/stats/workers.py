@@ -122,7 +122,7 @@ class _Batch:
             if not left:
                 return None
             self.workers.check_time()
-            # The pace of a few quick items is mostly the cost of the call, so it is tried before it is trusted.
+            # The pace of a few quick items is mostly the cost of the call, so it is tried out first.
             trusted = max(self.spent, self.pace) > TRIAL_SECONDS
             if not self.shared and trusted and min(threads, left) > 1 and left * self.pace > SHARE_SECONDS:
                 self.shared = True
