@@ -126,10 +126,12 @@ def _weighted_runs(
 
 def _binary_runs(weights: np.ndarray) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """List each row once for each bit of its weight, so that all rows of a run weigh one power of two."""
-    planes = [
-        (np.flatnonzero(weights & 1 << bit), 1 << bit) for bit in range(int(weights.max()).bit_length())
-    ]
-    planes = [(rows, weight) for rows, weight in planes if len(rows)]
+    planes, rows, left, weight = [], np.arange(len(weights)), weights, 1
+    while len(rows):
+        if len(odd := rows.take(np.flatnonzero(left & 1 == 1))):
+            planes.append((odd, weight))
+        heavier = np.flatnonzero(left > 1)
+        rows, left, weight = rows.take(heavier), left.take(heavier) >> 1, 2 * weight
     total = int(weights.sum())
     if total <= sum(len(rows) + BLOCK_OVERHEAD for rows, _ in planes):
         return np.repeat(np.arange(len(weights)), weights), [(total, 1)]
