@@ -83,7 +83,7 @@ def mark_sides(
                 for node in range(sides.shape[1]):
                     sides[plane, node, word] &= ~stale
         due = pairs.flags[pair] & (OPEN | UNMARKED) == OPEN | UNMARKED
-        pairs.flags[pair] &= ~UNMARKED
+        pairs.flags[pair] &= OPEN | UNTESTED
         if not due:
             continue
         later, earlier = signed(pairs.nodes[0, pair]), signed(pairs.nodes[1, pair])
