@@ -120,7 +120,7 @@ def mean_field(
     Other arcs get none. With no sweeps, this only brings the samples and totals up to date.
     """
     for node in nodes:
-        earlier = earlier_candidates(keys, arcs.candidates, node, arcs.slots[node], keys[node])
+        earlier = earlier_candidates(keys, arcs.candidates, node, (1 << arcs.slots[node]) - 1, keys[node])
         for sample in range(arcs.samples.shape[1]):
             arcs.samples[node, sample] = 0
         for slot in range(arcs.slots[node]):

@@ -95,6 +95,26 @@ def intersect(masks: np.ndarray, mask: int, bitmaps: np.ndarray, start: int, wor
     return int(np.bitwise_count(masks[out : out + words].view(np.uint64)).sum())
 
 
+def _emit_subsets(_: Any, masks: Any, row: Any, first: Any, allowed: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        array = context.make_array(masks)(context, builder, values[0])
+        start = cgutils.get_item_pointer(context, builder, masks, array, values[1:3])
+        words = builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=8)
+        barred = ir.Constant(_VECTOR, None)
+        for lane in range(VECTOR_WORDS):
+            barred = builder.insert_element(barred, builder.not_(values[3]), _WORD(lane))
+        fits = builder.icmp_signed("==", builder.and_(words, barred), ir.Constant(_VECTOR, None))
+        return builder.zext(builder.bitcast(fits, ir.IntType(VECTOR_WORDS)), _WORD)
+
+    return types.int64(masks, types.int64, types.int64, types.int64), emit
+
+
+@_lowered(_emit_subsets)
+def subsets(masks: np.ndarray, row: int, first: int, allowed: int) -> int:
+    """A bit for each of a row's `VECTOR_WORDS` masks from `first` on that lies within `allowed`."""
+    return sum(int(masks[row, first + lane] & ~allowed == 0) << lane for lane in range(VECTOR_WORDS))
+
+
 def _emit_lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 

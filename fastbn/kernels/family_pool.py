@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.bits import lowest_bit
+from fastbn.kernels.bits import VECTOR_WORDS, lowest_bit, subsets
 from fastbn.kernels.jit import at, inlined, kernel, signed
 from fastbn.kernels.ordering import Links, earlier_candidates, slide
 
@@ -19,7 +19,8 @@ class Pool(NamedTuple):
 
     candidates: np.ndarray
     slots: np.ndarray  # how many candidates are in use
-    masks: np.ndarray
+    used: np.ndarray  # a mask of those that some family holds; no other's place in the order matters
+    masks: np.ndarray  # read a vector at a time, so each row has VECTOR_WORDS to spare
     scores: np.ndarray
     sizes: np.ndarray  # how many families are in use
 
@@ -43,14 +44,16 @@ def offer(pool: Pool, children: np.ndarray, masks: np.ndarray, scores: np.ndarra
                 mask, score = next_mask, next_score
                 kept += 1
         known[kept], worth[kept] = mask, score
-        pool.sizes[child] = kept + 1
+        pool.sizes[child], pool.used[child] = kept + 1, 0
+        for entry in range(kept + 1):
+            pool.used[child] |= known[entry]
 
 
 @inlined
 def _first_within(masks: np.ndarray, child: int, entry: int, allowed: int) -> int:
-    while masks[at(child), at(entry)] & ~allowed != 0:
-        entry += 1
-    return entry
+    while subsets(masks, child, entry, allowed) == 0:
+        entry += VECTOR_WORDS
+    return entry + lowest_bit(subsets(masks, child, entry, allowed))
 
 
 class Chain(NamedTuple):
@@ -72,24 +75,24 @@ WORK_ROWS = 7
 def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, temperatures: np.ndarray) -> None:
     """Slide every node once at each temperature, and make the order's best graph the LATEST.
 
-    `watchers` lists who has a node as a candidate.
+    `watchers` lists who uses a node as a candidate.
     """
     masks, scores, keys, crossings = pool.masks, pool.scores, chain.keys, chain.crossings
     # Each node's family, its earlier candidates, and its family if the sliding node changed sides.
     chosen, earlier, crossed = chain.work[0], chain.work[1], chain.work[2]
     for node in range(len(keys)):
-        earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.slots[node], keys[node])
+        earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.used[node], keys[node])
         chosen[node] = _first_within(masks, node, 0, earlier[node])
     for temperature in temperatures:
         for node in range(len(keys)):
             # Coming from the far right, the node's best family changes each time it passes a parent.
-            count = entry = 0
+            count, entry, allowed = 0, 0, pool.used[node]
             while masks[node, entry] != 0:
                 last, members = -np.inf, masks[node, entry]
                 while members != 0:
                     last = max(last, keys[at(pool.candidates[node, at(lowest_bit(members))])])
                     members &= members - 1
-                allowed = earlier_candidates(keys, pool.candidates, node, pool.slots[node], last)
+                allowed = earlier_candidates(keys, pool.candidates, node, allowed, last)
                 fallback = _first_within(masks, node, entry, allowed)
                 crossings[count, 0], crossings[count, 1] = last, scores[node, entry] - scores[node, fallback]
                 count, entry = count + 1, fallback
@@ -107,7 +110,7 @@ def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, tempera
                     count += 1
 
             key = keys[node] = slide(keys, node, crossings, count, tied, temperature, chain.random)
-            earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.slots[node], key)
+            earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.used[node], key)
             chosen[node] = _first_within(masks, node, 0, earlier[node])
             for link in range(first, end):
                 other, slot = watchers.nodes[link], watchers.slots[link]

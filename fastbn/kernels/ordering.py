@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastbn.kernels.bits import lowest_bit
 from fastbn.kernels.jit import at, inlined, signed, subroutine
 
 
@@ -30,11 +31,12 @@ def uniform(random: np.ndarray) -> float:
 
 
 @inlined
-def earlier_candidates(keys: np.ndarray, candidates: np.ndarray, node: int, slots: int, key: float) -> int:
-    """A bit for each of the node's candidates whose key is below `key`."""
+def earlier_candidates(keys: np.ndarray, candidates: np.ndarray, node: int, among: int, key: float) -> int:
+    """Of a mask of the node's candidates, those whose key is below `key`."""
     mask = 0
-    for slot in range(slots):
-        mask |= signed(keys[at(candidates[at(node), slot])] < key) << slot
+    while among != 0:
+        slot, among = lowest_bit(among), among & among - 1
+        mask |= signed(keys[at(candidates[at(node), at(slot)])] < key) << slot
     return mask
 
 

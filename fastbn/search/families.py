@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastbn.kernels.bits import VECTOR_WORDS
 from fastbn.kernels.family_pool import Pool, offer
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.search.candidates import gain_rows, ranks_within, strongest, watchers
@@ -28,6 +29,7 @@ class Families:
         self.pool = Pool(
             candidates=np.full((n, MAX_CANDIDATES), NOBODY, VARIABLE),
             slots=np.zeros(n, np.int64),
+            used=np.zeros(n, np.int64),
             masks=np.zeros((n, 64), np.int64),
             scores=np.zeros((n, 64)),
             sizes=np.ones(n, np.int64),
@@ -137,7 +139,6 @@ class Families:
         added = np.bincount(children, minlength=n)
         pool.slots[:] += added
         self._unlisted -= added
-        self.watchers = watchers(pool.candidates)
 
     def _explore(self, wanted: set[tuple[int, int]]) -> bool:
         pool, explored, slots = self.pool, self._explored, self.pool.slots.tolist()
@@ -167,7 +168,7 @@ class Families:
     def _offer(self, children: np.ndarray, masks: np.ndarray, scores: np.ndarray) -> None:
         starts = np.searchsorted(children, np.arange(len(self.nodes) + 1))
         pool = self.pool
-        if (needed := (pool.sizes + np.diff(starts)).max()) > pool.masks.shape[1]:
+        if (needed := (pool.sizes + np.diff(starts)).max() + VECTOR_WORDS) > pool.masks.shape[1]:
             extra = (0, 0), (0, needed * 3 // 2 - pool.masks.shape[1])
             pool = self.pool = pool._replace(
                 masks=np.pad(pool.masks, extra), scores=np.pad(pool.scores, extra)
@@ -178,3 +179,4 @@ class Families:
             offer(pool, children[some], masks[some], scores[some], self.scorer.tolerance)
 
         self.scorer.workers.run("offers", len(self.nodes), job)
+        self.watchers = watchers(np.where(pool.used[:, None] & BITS[:-1], pool.candidates, NOBODY))

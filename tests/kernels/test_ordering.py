@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import pytest
 
+from fastbn.kernels.bits import VECTOR_WORDS
 from fastbn.kernels.family_pool import BEST, LATEST, WORK_ROWS, Chain, Pool, anneal_order, offer
 from fastbn.kernels.layout import VARIABLE
 from fastbn.kernels.ordering import slide
@@ -47,7 +48,12 @@ def random_pool(n, random):
     size = 1 << n - 1
     scores = random.normal(size=(n, size)) + 0.3 * np.bitwise_count(np.arange(size))
     pool = Pool(
-        candidates_of(n), np.full(n, n - 1), np.zeros((n, size), int), scores.copy(), np.ones(n, np.int64)
+        candidates_of(n),
+        np.full(n, n - 1),
+        np.zeros(n, int),
+        np.zeros((n, size + VECTOR_WORDS), int),
+        scores.copy(),
+        np.ones(n, np.int64),
     )
     children, masks = np.divmod(random.permutation(2 * n * size) % (n * size), size)
     offer(pool, children, masks, scores[children, masks], 1e-9)
@@ -78,6 +84,7 @@ def test_the_pool_keeps_the_families_that_beat_their_subsets_best_first(seed):
         kept.sort(key=lambda mask, own=own: -own[mask])
         assert pool.masks[child, : pool.sizes[child]].tolist() == kept
         assert pool.scores[child, : pool.sizes[child]].tolist() == own[kept].tolist()
+        assert pool.used[child] == np.bitwise_or.reduce(kept)
 
 
 @pytest.mark.parametrize("seed", range(10))
