@@ -1,5 +1,6 @@
 """Where a search's time goes, and what a second thread gains."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,8 @@ from benchmarks.suite.support.learners import HEADLINE, OURS
 from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.timing import best_time
 from benchmarks.targets.bench import Bench, Row
+
+TURNS = 3
 
 
 def _searches(bench: Bench, usual: list[str]) -> Iterator[tuple[str, Problem, str]]:
@@ -89,7 +92,9 @@ def _gains(bench: Bench, case: str, problem: Problem, name: str) -> Row:
     barrier = FORKED.Barrier(2)
     with ThreadPoolExecutor(2) as pool:
         sides = list(
-            pool.map(lambda first: bench.run(_side, first, barrier, problem, name, parts=3), [True, False])
+            pool.map(
+                lambda first: bench.run(_side, first, barrier, problem, name, parts=3 * TURNS), [True, False]
+            )
         )
     if reasons := [side for side in sides if isinstance(side, str)]:
         return reasons[:1]
@@ -103,14 +108,18 @@ def _gains(bench: Bench, case: str, problem: Problem, name: str) -> Row:
     ]
 
 
-def _side(first: bool, barrier: Barrier, problem: Problem, name: str) -> list[float | None]:
+def _side(first: bool, barrier: Barrier, problem: Problem, name: str) -> list[float]:
     """Seconds alone on one thread and on two, if this is the `first` process, and then beside the other."""
 
     def seconds(threads: int) -> float:
         return best_time(lambda: OURS[name].learn(problem, threads=threads), perf_counter).seconds
 
     OURS[name].warm_up()
-    barrier.wait()
-    alone = [seconds(count) if first else None for count in (1, 2)]
-    barrier.wait()
-    return [*alone, seconds(1)]
+    turns = []
+    # In turns, so that a drift in the machine's speed reaches all three times alike.
+    for _ in range(TURNS):
+        barrier.wait()
+        alone = [seconds(count) if first else math.inf for count in (1, 2)]
+        barrier.wait()
+        turns.append([*alone, seconds(1)])
+    return [min(times) for times in zip(*turns, strict=True)]

@@ -92,12 +92,16 @@ class Dataset:
     @property
     def engine(self) -> "Engine":
         """The counting engine with its cache, built on first use."""
+        return self._engine or self.prepare(1)
+
+    def prepare(self, threads: int | None) -> "Engine":
+        """Build the engine now, on up to this many threads, unless it is there already."""
         if self._engine is None:
             from fastbn.data.engine import Engine
 
             with self._lock:
                 if self._engine is None:
-                    self._engine = Engine(self.codes, self.n_states, self.weights, self._cache_bytes)
+                    self._engine = Engine(self.codes, self.n_states, self.weights, self._cache_bytes, threads)
         return self._engine
 
     def index(self, name: Hashable) -> int:

@@ -34,6 +34,12 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(ir.Constant(vector, None), value, _WORD(0))
+    lanes = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
+    return builder.shuffle_vector(first, first, lanes)
+
+
 def _and_popcount(builder: Any, mask: Any, bitmaps: list[Any], words: Any, out: Any = None) -> Any:
     """Emit one pass over `mask` that counts its overlap with each bitmap, and stores the overlap in `out`."""
     sums = [cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, None)) for _ in bitmaps]
@@ -100,9 +106,7 @@ def _emit_subsets(_: Any, masks: Any, row: Any, first: Any, allowed: Any) -> Any
         array = context.make_array(masks)(context, builder, values[0])
         start = cgutils.get_item_pointer(context, builder, masks, array, values[1:3])
         words = builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=8)
-        barred = ir.Constant(_VECTOR, None)
-        for lane in range(VECTOR_WORDS):
-            barred = builder.insert_element(barred, builder.not_(values[3]), _WORD(lane))
+        barred = _broadcast(builder, builder.not_(values[3]), _VECTOR)
         fits = builder.icmp_signed("==", builder.and_(words, barred), ir.Constant(_VECTOR, None))
         return builder.zext(builder.bitcast(fits, ir.IntType(VECTOR_WORDS)), _WORD)
 
@@ -113,6 +117,24 @@ def _emit_subsets(_: Any, masks: Any, row: Any, first: Any, allowed: Any) -> Any
 def subsets(masks: np.ndarray, row: int, first: int, allowed: int) -> int:
     """A bit for each of a row's `VECTOR_WORDS` masks from `first` on that lies within `allowed`."""
     return sum(int(masks[row, first + lane] & ~allowed == 0) << lane for lane in range(VECTOR_WORDS))
+
+
+def _emit_equal_bits(_: Any, codes: Any, variable: Any, first: Any, state: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        array = context.make_array(codes)(context, builder, values[0])
+        start = cgutils.get_item_pointer(context, builder, codes, array, values[1:3])
+        vector = ir.VectorType(ir.IntType(codes.dtype.bitwidth), 64)
+        rows = builder.load(builder.bitcast(start, vector.as_pointer()), align=1)
+        wanted = _broadcast(builder, builder.trunc(values[3], vector.element), vector)
+        return builder.bitcast(builder.icmp_unsigned("==", rows, wanted), _WORD)
+
+    return types.int64(codes, types.int64, types.int64, types.int64), emit
+
+
+@_lowered(_emit_equal_bits)
+def equal_bits(codes: np.ndarray, variable: int, first: int, state: int) -> int:
+    """A bit for each of the 64 rows from `first` on in which the variable has this state."""
+    return np.packbits(codes[variable, first : first + 64] == state, bitorder="little").view("<i8").item()
 
 
 def _emit_lowest_bit(_: Any, word: Any) -> Any:

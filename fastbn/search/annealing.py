@@ -13,7 +13,7 @@ from fastbn.search.methods import DeterministicAnnealing
 from fastbn.search.restriction import Restriction
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 # A node is not annealed again if every further parent would be 20 times less likely than none.
 HOPELESS_GAIN = -math.log(20)

@@ -17,7 +17,7 @@ from fastbn.search.run import Found, Run
 from fastbn.stats.linked_graph import LinkedGraph
 from fastbn.stats.separators import node_discrepancies, weight_matrix
 from fastbn.stats.tester import Tester, default_alpha
-from fastbn.stats.workers import TimeUp
+from fastbn.workers import TimeUp
 
 # -dsep keeps five bits for each node and pair of nodes: 1 GB at this size.
 MAX_DSEP_COLUMNS = 1500

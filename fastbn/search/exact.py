@@ -13,7 +13,7 @@ from fastbn.search.hill_climb import uphill_moves
 from fastbn.search.methods import Exact
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 SUBSET_BYTES = 9
 FAMILY_BYTES = 48

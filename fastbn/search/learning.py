@@ -20,7 +20,7 @@ from fastbn.search.run import Found, Progress, Run
 from fastbn.stats.columns import numbered_families
 from fastbn.stats.score_names import score_name
 from fastbn.stats.scorer import Scorer
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 
 def learn(
@@ -60,7 +60,8 @@ def learn(
         raise InputError("progress must be a function, which is given (stage, fraction, seconds)")
     workers = Workers(threads, math.inf if time_limit is None else began + time_limit)
     data = as_dataset(data)
-    run = Run(data, constraints, numbered_rules(constraints, data), int(seed), workers, progress, began)
+    rules = numbered_rules(constraints, data, workers.threads)
+    run = Run(data, constraints, rules, int(seed), workers, progress, began)
 
     if isinstance(method, Method):
         module, _, function = method.driver.partition(".")

@@ -27,8 +27,8 @@ class Rules(NamedTuple):
         return self._replace(optional=self.optional & (position < position[:, None]), order=order)
 
 
-def numbered_rules(constraints: Constraints, data: Dataset) -> Rules:
-    """The rules that the constraints set for this dataset."""
+def numbered_rules(constraints: Constraints, data: Dataset, threads: int = 1) -> Rules:
+    """The rules that the constraints set for this dataset, whose engine is built once they are checked."""
     n = len(data.names)
 
     def cells(arcs: Iterable[Arc]) -> tuple[list[int], list[int]]:
@@ -49,7 +49,8 @@ def numbered_rules(constraints: Constraints, data: Dataset) -> Rules:
         required[child].append(parent)
         optional[child, parent] = optional[parent, child] = False
     # A constant column depends on nothing, though some scores would be indifferent to its arcs.
-    optional[data.engine.constant] = optional[:, data.engine.constant] = False
+    constant = data.prepare(threads).constant
+    optional[constant] = optional[:, constant] = False
     rules = Rules(
         optional, required, n if constraints.max_parents is None else constraints.max_parents, None, tiers
     )

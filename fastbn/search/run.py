@@ -14,7 +14,7 @@ from fastbn.kernels.jit import running_time
 from fastbn.search.methods import Method
 from fastbn.search.result import Stopped
 from fastbn.search.rules import Rules
-from fastbn.stats.workers import TimeUp, Workers
+from fastbn.workers import TimeUp, Workers
 
 REPORT_SECONDS = 0.05
 

@@ -12,7 +12,7 @@ from fastbn.errors import InputError
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.stats.columns import as_names
 from fastbn.stats.tester import Tester
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 
 class TestResult(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from fastbn.kernels import separation
 from fastbn.kernels.layout import VARIABLE
 from fastbn.kernels.separation import CHILD, FIRST_HUB, FIRST_MEMBER, NEXT_HUB, NEXT_MEMBER, PARENT
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 
 class LinkedGraph:

@@ -12,7 +12,7 @@ from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.kernels.scores import Penalty, neighbour_scores
 from fastbn.kernels.statistics import BDEU, K2, LIKELIHOOD
 from fastbn.stats.score_names import BDeu, Score, check_score, score_name
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 MAX_FUNCTION_CELLS = 1 << 24
 

@@ -13,7 +13,7 @@ from fastbn.graph.dag import as_dag
 from fastbn.stats.columns import as_names, numbered_families
 from fastbn.stats.score_names import Score
 from fastbn.stats.scorer import Scorer, padded
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 
 def score(

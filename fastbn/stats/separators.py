@@ -14,7 +14,7 @@ from fastbn.stats.columns import numbered_families, numbered_order
 from fastbn.stats.linked_graph import LinkedGraph
 from fastbn.stats.pair_weights import weighted_pairs
 from fastbn.stats.tester import Tester
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 PAIRS_AT_ONCE = 1 << 18
 

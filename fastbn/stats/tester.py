@@ -8,7 +8,7 @@ from scipy.special import chdtrc, chdtri
 from fastbn.data.dataset import Dataset
 from fastbn.errors import check_choice
 from fastbn.kernels.information import adjusted_degrees, dependences
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 
 
 def default_alpha(columns: int) -> float:

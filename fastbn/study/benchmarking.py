@@ -15,13 +15,13 @@ import pandas as pd
 
 from fastbn.errors import InputError, check_integer
 from fastbn.search.run import Progress
-from fastbn.stats.workers import available_threads
 from fastbn.study import runs
 from fastbn.study.dispatch import Lost, check_executor, run_all
 from fastbn.study.forking import can_fork
 from fastbn.study.grid import Grid, Run, load_grid
 from fastbn.study.results_file import Record, appending
 from fastbn.study.workers import LocalWorkers
+from fastbn.workers import available_threads
 
 MAX_WORKERS = 1024
 _REPEATED = ("settings", "libraries", "machine")

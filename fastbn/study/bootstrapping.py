@@ -20,11 +20,11 @@ from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
 from fastbn.search.rules import numbered_rules
 from fastbn.search.run import Progress
-from fastbn.stats.workers import MAX_THREADS, available_threads
 from fastbn.study.consensus import Bootstrap, Limits, count_votes
 from fastbn.study.directions import constrained_class
 from fastbn.study.dispatch import Lost, check_executor, run_all
 from fastbn.study.warming import warm_up
+from fastbn.workers import MAX_THREADS, available_threads
 
 MAX_REPLICATES = 1_000_000
 

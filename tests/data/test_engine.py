@@ -68,6 +68,14 @@ def test_equal_rows_are_merged_if_they_fit_a_word(states, merged):
     assert_counts(data, Table(frame), [(column - 1, column) for column in range(1, last + 1)] + [(last, 0)])
 
 
+@pytest.mark.parametrize("threads", [2, 3, 8])
+def test_the_layout_does_not_depend_on_the_threads(threads):
+    frame = chain_frame(5000, STATES).sample(1_100_001, replace=True, random_state=threads)
+    alone, shared = (fastbn.Dataset(frame).prepare(count).table for count in (1, threads))
+    assert alone.codes.shape[1] < len(frame)
+    np.testing.assert_equal(tuple(shared), tuple(alone))
+
+
 def test_constant_columns_are_those_with_one_seen_value():
     late = np.arange(100) == 99
     frame = frame_of([np.zeros(100, int), np.ones(100, int), late.astype(int)], [1, 3, 2])

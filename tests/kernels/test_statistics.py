@@ -9,7 +9,7 @@ import fastbn
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.kernels.scores import neighbour_scores
 from fastbn.stats.scorer import Scorer, padded
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 from tests.naive.counting import Table
 from tests.naive.problems import chain_frame
 

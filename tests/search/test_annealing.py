@@ -15,7 +15,7 @@ from fastbn.search.restriction import Restriction
 from fastbn.search.rules import numbered_rules
 from fastbn.search.run import Run
 from fastbn.stats.scorer import Scorer, padded
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 from tests.naive.counting import Table
 from tests.naive.problems import chain_frame, frame_of, sampled
 

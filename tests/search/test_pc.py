@@ -8,7 +8,7 @@ from fastbn import PC, Constraints, Cpdag, Dag, learn
 from fastbn.search.pc import pc_with
 from fastbn.search.rules import numbered_rules
 from fastbn.search.run import Run
-from fastbn.stats.workers import Workers
+from fastbn.workers import Workers
 from tests.naive.counting import Table
 from tests.naive.graphs import all_graphs, keeps
 from tests.naive.problems import chain_frame, random_arcs, random_constraints, sampled

@@ -12,7 +12,7 @@ import pytest
 import fastbn
 from fastbn import Constraints, learn
 from fastbn.search.methods import METHODS
-from fastbn.stats.workers import TimeUp, Workers
+from fastbn.workers import TimeUp, Workers
 from tests.naive.graphs import keeps
 from tests.naive.problems import sampled
 

@@ -26,8 +26,8 @@ def test_g_squared_as_in_bnlearn(shared, name):
 
 @pytest.mark.parametrize("df", ["full", "adjusted"])
 def test_a_batch_equals_its_tests_in_either_direction(df, monkeypatch):
-    monkeypatch.setattr("fastbn.stats.workers.SHARE_SECONDS", 1e-9)
-    monkeypatch.setattr("fastbn.stats.workers.TRIAL_SECONDS", 1e-9)
+    monkeypatch.setattr("fastbn.workers.SHARE_SECONDS", 1e-9)
+    monkeypatch.setattr("fastbn.workers.TRIAL_SECONDS", 1e-9)
     frame = chain_frame(150, [2, 3, 20, 1, 4])
     triples = [
         (x, y, given)

@@ -3,8 +3,9 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from fastbn.errors import check_integer
 from fastbn.kernels.jit import running_time
@@ -17,6 +18,8 @@ SHARE_SECONDS = 0.001
 TRIAL_SECONDS = 0.0002
 LEAST_PACE = 1e-9
 MAX_THREADS = 256
+
+Item = TypeVar("Item")
 
 
 class TimeUp(Exception):
@@ -81,6 +84,10 @@ class Workers:
             spent = _Batch(self, count, job, pace).run()
         if count:
             self._pace[kind] = max(spent / count, LEAST_PACE)
+
+    def each(self, items: Sequence[Item], job: Callable[[Item], object]) -> None:
+        """Call `job` on each of a few long items, shared out from the start."""
+        _Batch(self, len(items), lambda some: [job(item) for item in items[some]], SLICE_SECONDS).run()
 
 
 class _Batch:

@@ -2,13 +2,13 @@ import threading
 
 import pytest
 
-from fastbn.stats.workers import TimeUp, Workers
+from fastbn.workers import TimeUp, Workers
 
 
 @pytest.fixture(autouse=True)
 def eager_threads(monkeypatch):
-    monkeypatch.setattr("fastbn.stats.workers.SHARE_SECONDS", 1e-12)
-    monkeypatch.setattr("fastbn.stats.workers.TRIAL_SECONDS", 1e-12)
+    monkeypatch.setattr("fastbn.workers.SHARE_SECONDS", 1e-12)
+    monkeypatch.setattr("fastbn.workers.TRIAL_SECONDS", 1e-12)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
