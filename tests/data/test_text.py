@@ -22,7 +22,7 @@ def test_text_comes_back_as_typed(tmp_path, text, encoding, pack):
         (b"\xef\xbb\xbf \r\n", "is empty"),
         (b"\x81\x8d\x8f", "not text"),
         (b"a\0b\0", "not text"),
-        (gzip.compress(b"abc" * 100)[:-12], "cannot read"),
+        (gzip.compress(b"abc" * 100, mtime=0)[:-12], "cannot read"),
     ],
 )
 def test_bad_content_is_refused(tmp_path, content, message):

@@ -33,7 +33,7 @@ ODD = [
     "<b>",
 ]
 LABELS = [
-    *("1", 1, 1.0, True, None, float("inf"), b"\x00", (1, ("a", 2.5)), frozenset([1, "a"])),
+    *("1", 1, 1.0, True, None, float("inf"), b"\x00", (1, ("a", 2.5)), frozenset([1, 2.5])),
     *(Decimal("1.10"), Fraction(1, 3), pd.Interval(0, 5), pd.Interval(-np.inf, 0.5, "left")),
     *(pd.Timestamp("2020-01-02 03:04:05.000000006"), pd.Timestamp("2020-06-01", tz="Europe/Paris")),
     *(pd.Timedelta("1h"), pd.Period("2020Q1"), dt.date(2020, 1, 2), dt.datetime(2020, 1, 2, 3)),
