@@ -69,6 +69,8 @@ class TableOptions:
         }
         for name in ("columns", "drop", "categorical"):
             options[name] = [item for text in options[name] for item in _items(text)] or None
+        if self.header is None:
+            del options["header"]
         from fastbn.data.reading import read_table
 
         return read_table(path, schema=schema, **options)

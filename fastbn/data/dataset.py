@@ -188,6 +188,17 @@ def as_dataset(data: Any, schema: Schema | None = None) -> Dataset:
     return Dataset(data, schema=schema)
 
 
+def dataset_for(graph: Any, data: Any) -> Dataset:
+    """A Dataset as it is; other data is encoded as a Result's or a Network's own was."""
+    schema = getattr(graph, "schema", None)
+    if isinstance(data, Dataset) or schema is None:
+        return as_dataset(data)
+    # A column that gave the search its row weights gives them here too.
+    weights = [name for name, why in schema.left_out.items() if why == "row weights"]
+    columns = list(getattr(data, "columns", ()))
+    return Dataset(data, schema=schema, weights=next((name for name in weights if name in columns), None))
+
+
 def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
     """The codes of those of the schema's columns that `data` has, with one for every row.
 
@@ -201,6 +212,8 @@ def _table(data: Any, options: dict[str, Any], all_columns: bool = False) -> Tab
     if isinstance(data, str | os.PathLike):
         from fastbn.data.files import read_file
 
+        if options.get("header", True) is None:  # To pandas, this means that there is none.
+            raise InputError("header must be True or False, not None; give header=False if the file has none")
         file_options = take_options(FileOptions, options)
         refuse_unknown(options)
         return read_file(data, file_options, all_columns)

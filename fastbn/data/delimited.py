@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from statistics import mode
 from typing import IO
 
 import numpy as np
@@ -13,9 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fastbn.data.columns import Column, Table, check_names, code_type, select_rows
-from fastbn.data.layout import Row, find_layout, point_out_odd_rows
+from fastbn.data.layout import UNNAMED, Row, find_layout, point_out_odd_rows, without_repeated_headers
 from fastbn.data.limits import MAX_STATES, check_columns, check_rows
-from fastbn.data.messages import option
+from fastbn.data.messages import option, warn
 from fastbn.data.options import FileOptions
 from fastbn.errors import InputError
 
@@ -32,13 +33,20 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     if binary := next((number for number, line in enumerate(head, 1) if "\0" in line), None):
         raise InputError(f"line {binary} holds a NUL byte; if this is a text file, give {option('encoding')}")
     delimiter = options.delimiter or _find_delimiter(head)
-    rows = list(islice(_rows(io.StringIO(_tidy("".join(head), delimiter)), delimiter, 1), _HEAD_ROWS))
+    spaces = _spaces_a_line(head) if delimiter == " " else None
+    tidy_head = _tidy("".join(head), delimiter, spaces)
+    rows = list(islice(_rows(io.StringIO(tidy_head), delimiter, 1), _HEAD_ROWS))
     if not rows:
         raise InputError("no row is left after skip_rows" if skipped else "the file is empty")
     layout = find_layout(rows, options.header)
     width = len(layout.names)
     if width == 1 and options.delimiter is None and set(rows[0].cells[0]) & set("\t;|"):
         raise InputError(f"cannot tell what separates the cells; give {option('delimiter')}")
+    if width == 1 and set(rows[0].cells[0]) & set("\t;|,:"):
+        warn(
+            f"found only one column, which starts {rows[0].cells[0][:60]!r}; if there are more, "
+            f"give {option('delimiter')}, or take away the quotes round whole lines"
+        )
     if all_columns:
         check_columns(sum(name != "" for name in layout.names))
 
@@ -46,7 +54,7 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     n_rows, line = 0, layout.lines_above + 1
     # Each block costs a few calls a column, so a wide table needs larger ones.
     for block in _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width)):
-        cells = _parse(_tidy(block, delimiter), delimiter, width, line)
+        cells = _parse(_tidy(block, delimiter, spaces), delimiter, width, line)
         n_rows, line = n_rows + cells.num_rows, line + block.count("\n")
         check_rows(n_rows)
         for part, column in zip(parts, cells.columns, strict=True):
@@ -59,14 +67,15 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
 
     columns = [_joined(part) for part in parts]
     named = [
-        (name if name != "" else f"Unnamed: {position}", column)
+        (name if name != "" else f"{UNNAMED}{position}", column)
         for position, (name, column) in enumerate(zip(layout.names, columns, strict=True))
         if column.values or (name != "" and options.header is not False)
     ]
     check_names(name for name, _ in named)
-    table = _without_blank_rows(dict(named))
+    table = without_repeated_headers(_without_blank_rows(dict(named)))
     if table:
-        point_out_odd_rows(table, next((r.line for r in rows if r.line > layout.lines_above), line))
+        first_line = next((row.line for row in rows if row.line > layout.lines_above), line)
+        point_out_odd_rows(table, first_line, options.header is not False)
     return table
 
 
@@ -95,12 +104,28 @@ def _find_delimiter(head: list[str]) -> str:
         return ","
 
 
-def _tidy(block: str, delimiter: str) -> str:
+def _spaces_a_line(head: list[str]) -> int | None:
+    """How many spaces a line has if single ones separate the cells, so that two mark an empty cell."""
+    lines = [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
+    usual = mode([line.count(" ") for line in lines] or [0])
+    return usual if any(line.count(" ") == usual == len(line.split()) - 1 for line in lines) else None
+
+
+def _tidy(block: str, delimiter: str, spaces: int | None) -> str:
     """Text without spaces that would mislead the parser: runs that align cells, and those before quotes."""
+
+    def without_runs(text: str) -> str:
+        return re.sub(rf"(?m)({_QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", text)
+
+    def unless_it_fits(line: re.Match[str]) -> str:
+        return line[0] if re.sub(_QUOTED, "", line[0]).count(" ") == spaces else without_runs(line[0])
+
     if delimiter == " ":
-        if not any(spaces in f"\n{block}\n" for spaces in ("  ", "\n ", " \n", "\t")):
+        if not any(run in f"\n{block}\n" for run in ("  ", "\n ", " \n", "\t")):
             return block
-        return re.sub(rf"(?m)({_QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", block)
+        if spaces is None:
+            return without_runs(block)
+        return re.sub(rf'(?:{_QUOTED}|[^"\n]++|")+', unless_it_fits, block)
     if '"' in block and ' "' in block:
         return re.sub(rf"(?m)(?:^|(?<={re.escape(delimiter)})) *((?:{_QUOTED})+)", r"\1", block)
     return block

@@ -25,6 +25,13 @@ _SIGNATURES = {
     b"PK\x03\x04": "Excel",
     b"\xd0\xcf\x11\xe0": "Excel",
 }
+_NOT_TABLES = {
+    **dict.fromkeys(
+        [".bif", ".xmlbif", ".net", ".xdsl"], "a network; `fastbn sample` draws a table from one"
+    ),
+    ".json": "JSON; save its rows as CSV, or pass them as a frame",
+    ".zip": "an archive; unpack it",
+}
 _OPTIONS = {
     "text": ("header", "skip_rows", "delimiter", "encoding"),
     "Excel": ("header", "skip_rows", "sheet"),
@@ -36,10 +43,13 @@ def read_file(path: str | os.PathLike[str], options: FileOptions, all_columns: b
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else os.fspath(path)
     with open_bytes(name, sys.stdin.buffer if piped else None) as file:
+        suffix = Path(name.lower().removesuffix(".gz")).suffix
+        if suffix in _NOT_TABLES and options.delimiter is None:
+            raise InputError(f"{name} is not a table but {_NOT_TABLES[suffix]}")
         start = file.read(16)
         file.seek(0)
         # Stata's files had no signature before its version 13.
-        kind = "Stata" if Path(name).suffix.lower() == ".dta" else "text"
+        kind = "Stata" if suffix == ".dta" else "text"
         kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), kind)
         for given, unset in vars(FileOptions()).items():
             if getattr(options, given) != unset and given not in _OPTIONS.get(kind, ()):

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.data.columns import Table, check_names, n_rows
+from fastbn.data.columns import Table, check_names, n_rows, select_rows
+from fastbn.data.inference import count_rows
 from fastbn.data.messages import option, warn
 from fastbn.data.values import number
 from fastbn.errors import InputError, listing
 
 _NO_HEADER = "header=False (--no-header)"
+UNNAMED = "Unnamed: "
+# A greater share of rows equal to the header means that it is data itself.
+_MOST_COPIES = 0.1
 
 
 class Row(NamedTuple):
@@ -77,7 +81,8 @@ def _title_rows(rows: list[Row], width: int, has_header: bool) -> int:
     def is_title(row: Row, below: Row) -> bool:
         if len(row.cells) != width:
             apart = below.line > row.last_line + 1 or row.cells[0].startswith("#")
-            return 2 * row.filled <= fullest or (apart and row.filled != fullest) or row.filled == 1
+            set_off = apart or _looks_like_header(below, fitting)
+            return 2 * row.filled <= fullest or (set_off and row.filled != fullest) or row.filled == 1
         over_row_names = not row.cells[0] and row.filled == width - 1
         return has_header and 2 * row.filled <= fullest and not over_row_names
 
@@ -91,21 +96,55 @@ def _title_rows(rows: list[Row], width: int, has_header: bool) -> int:
     return start
 
 
+def _looks_like_header(row: Row, fitting: list[Row]) -> bool:
+    """Whether no cell could be a value of its own column, though two columns repeat their values."""
+    columns = list(zip(*(other.cells for other in fitting if other.line > row.line), strict=True))
+    if row.filled != len(columns) or len(row.cells) != len(columns):
+        return False
+    repeating = sum(2 * len(set(cells)) <= len(cells) for cells in columns)
+    return repeating > 1 and not any(map(_could_be_among, row.cells, columns))
+
+
+def _could_be_among(name: str, cells: Sequence[str]) -> bool:
+    return name in cells or not np.isnan([number(name), number(cells[0])]).any()
+
+
 def _looks_like_data(names: list[str], body: list[list[str]]) -> bool:
     """Whether most names could be values of their own columns."""
     if not body or len(names) != len(body[0]):
         return False
     if len(names) > 2 and names in ([str(i + first) for i in range(len(names))] for first in (0, 1)):
         return False
+    others = [cells for cells in body if cells[1:] != names[1:]]
+    body = others if len(others) >= (1 - _MOST_COPIES) * len(body) else body
     alike = sum(
-        name in cells or not np.isnan([number(name), number(cells[0])]).any()
+        _could_be_among(name, cells)
         for name, cells in zip(names, zip(*body, strict=True), strict=True)
         if name
     )
     return 2 * alike > len(names)
 
 
-def point_out_odd_rows(table: Table, first_line: int) -> None:
+def without_repeated_headers(table: Table) -> Table:
+    """The table without the copies of its header that joining files end to end leaves."""
+    named = {name: column for name, column in table.items() if not str(name).startswith(UNNAMED)}
+    copies = None
+    for name, column in named.items():
+        # Each of the joined files may have had a byte-order mark, which hides quotes from the parser.
+        forms = [form for form in (name, f"\ufeff{name}", f'\ufeff"{name}"') if form in column.values]
+        if not forms:
+            return table
+        rows = np.isin(column.codes, [column.values.index(form) for form in forms])
+        if copies is not None and (rows != copies).any():
+            return table
+        copies = rows
+    if copies is None or len(named) < 2 or copies.mean() > _MOST_COPIES:
+        return table
+    warn(f"dropped {count_rows(copies.sum())} that repeated the header, from row {copies.argmax() + 1:,} on")
+    return select_rows(table, ~copies)
+
+
+def point_out_odd_rows(table: Table, first_line: int, has_header: bool) -> None:
     """Warn of a first or last row that shares no state with the others, as units or totals would."""
     rows = n_rows(table)
     short = [column.codes for column in table.values() if 0 < len(column.values) <= rows // 4]
@@ -117,9 +156,13 @@ def point_out_odd_rows(table: Table, first_line: int) -> None:
         return all(codes[row] < 0 or alone(codes) for codes in short) and sum(map(alone, short)) > 1
 
     if is_odd(0):
-        warn(
-            f"line {first_line} shares no state with the rows below it; if it is a second header, "
-            f"drop it with skip_rows=[{first_line - 1}] (--skip-rows {first_line}-{first_line})"
+        advice = (
+            f"if it is a second header, drop it with skip_rows=[{first_line - 1}] "
+            f"(--skip-rows {first_line}-{first_line}); if it is the header, below a title, "
+            f"give skip_rows={first_line - 1} (--skip-rows {first_line - 1})"
+            if has_header
+            else f"if it is a header, leave out {_NO_HEADER}"
         )
+        warn(f"line {first_line} shares no state with the rows below it; {advice}")
     if is_odd(-1):
         warn("the last row shares no state with the rows above it; if it holds totals or a note, delete it")

@@ -48,7 +48,7 @@ _KINDS = {
     ),
     "constant": (
         "constant",
-        f"only one value in {{}}; such a column is a node with no arcs, and {option('drop')} leaves it out",
+        f"only one value in column {{}}; that makes a node with no arcs, and {option('drop')} leaves it out",
     ),
     "merged": ("merged", ""),
 }

@@ -164,7 +164,7 @@ def test_names_ids_and_dates_are_left_out():
 
 
 def test_a_constant_column_stays():
-    with pytest.warns(DataWarning, match="only one value in 'c'"):
+    with pytest.warns(DataWarning, match="only one value in column 'c'"):
         assert Dataset({"a": [0, 1], "c": ["x", "x"]}).n_states.tolist() == [2, 1]
 
 
