@@ -16,6 +16,8 @@ from fastbn.kernels.scores import Penalty, charge, configurations
 from fastbn.kernels.statistics import Statistic, family_terms
 
 MEMO_SLOTS = 509
+# A smaller gain is a tie.
+TIE = 1e-6
 # Columns of Arcs.totals
 ENTROPY, EXPECTED_SCORE = range(2)
 
@@ -117,7 +119,8 @@ def mean_field(
 ) -> None:
     """Give each arc from an earlier node the probability that maximises F, sigmoid(beta E[gain]), in turn.
 
-    Other arcs get none. With no sweeps, this only brings the samples and totals up to date.
+    Other arcs get none, and at an infinite beta nor do those that tie. With no sweeps, this only brings the
+    samples and totals up to date.
     """
     for node in nodes:
         earlier = earlier_candidates(keys, arcs.candidates, node, (1 << arcs.slots[node]) - 1, keys[node])
@@ -131,7 +134,8 @@ def mean_field(
         for _ in range(sweeps):
             for slot in range(arcs.slots[node]):
                 if earlier >> slot & 1:
-                    _set_logit(arcs, node, slot, beta * _expectation(scoring, arcs, node, slot, 0.0, 1.0))
+                    gain = _expectation(scoring, arcs, node, slot, 0.0, 1.0)
+                    _set_logit(arcs, node, slot, beta * gain if beta < np.inf else (gain - TIE) / TIE**2)
         arcs.totals[node, ENTROPY] = 0.0
         for slot in range(arcs.slots[node]):
             arcs.totals[node, ENTROPY] += _entropy(arcs.logits[node, slot])

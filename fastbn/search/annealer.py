@@ -96,6 +96,19 @@ class Annealer:
 
         self.scorer.workers.run("update", len(nodes), job)
 
+    def break_ties(self, nodes: np.ndarray) -> None:
+        """Round one arc at a time where rounding all at once would fall short of the expected score.
+
+        Copies of a column each add nothing while another is likely to be a parent, so all stay at 0.5.
+        """
+        tied = nodes[(np.abs(self.arcs.logits[nodes]) < 1).sum(axis=1) > 1]
+        if len(tied):
+            self.measure(tied)
+            parents = self.parents()
+            rounded = self.scorer.families(tied, [parents[node] for node in tied])
+            short = tied[rounded < self.arcs.totals[tied, EXPECTED_SCORE] - 1]
+            self.scorer.workers.run("ties", len(short), lambda some: self._sweep(short[some], np.inf, 1))
+
     def slide(self, beta: float) -> None:
         """Move each node in turn to the place of greatest F, as mean-field sweeps price it."""
         if self.method.update == "mean-field":

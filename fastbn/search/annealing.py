@@ -84,6 +84,7 @@ class _Search:
         for beta in self._schedule(nodes, number) if len(nodes) else ():
             self._explore(nodes)
             self.annealer.update(nodes, beta)
+        self.annealer.break_ties(nodes)
 
     def anneal_order(self, restriction: Restriction, number: int) -> None:
         """One pass in which the order moves too, from where the last pass left it."""
@@ -94,6 +95,7 @@ class _Search:
             annealer.update(nodes, beta)
             annealer.slide(beta)
             annealer.nominate(nodes, self._neighbours(restriction), -np.inf, keep=True)
+        annealer.break_ties(nodes)
 
     def exchange_parents(self, restriction: Restriction) -> None:
         """Try each node without each of its parents, at the last beta.
@@ -125,7 +127,7 @@ class _Search:
         scores = self.judge.families(self.annealer.nodes, parents)
         better = scores > self.scores + self.judge.tolerance
         if self.run.rules.order is None:
-            better[:] = scores.sum() > self.scores.sum() + self.judge.tolerance
+            better[:] = (scores - self.scores).sum() > self.judge.tolerance
         self.annealer.write_probabilities(np.flatnonzero(better), self.probabilities)
         self.parents = [
             new if take else old for new, old, take in zip(parents, self.parents, better, strict=True)

@@ -46,7 +46,8 @@ def exact(run: Run, method: Exact) -> Found:
         for own in sets:
             families.append(own.worthwhile())
             _check_memory(run, method, sum(len(masks) for masks, _ in families))
-        parents = _best_graph(run, families, climber.score() - 1e3 * scorer.tolerance)
+        known = (climber.scores - [own.floor for own in sets]).sum()
+        parents = _best_graph(run, families, known - 1e3 * scorer.tolerance)
         run.record(stage="optimum", score=scorer.total(parents))
     return Found(parents)
 
@@ -89,7 +90,7 @@ class _ParentSets:
         return counts.total()
 
     def worthwhile(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sets that beat all their subsets, and their scores, best first. Found one size at a time."""
+        """The sets that beat all their subsets, best first, and their gains over the required parents."""
         level, best_within = np.zeros(1, np.int64), np.array([self.floor])
         kept = [(level, best_within)]
         for size in range(self.room):
@@ -107,7 +108,7 @@ class _ParentSets:
             level, best_within = map(np.concatenate, zip(*parts, strict=True))
         masks, scores = map(np.concatenate, zip(*kept, strict=True))
         ranking = np.argsort(-scores, kind="stable")
-        return masks[ranking] | sum(1 << parent for parent in self.required), scores[ranking]
+        return masks[ranking] | sum(1 << parent for parent in self.required), scores[ranking] - self.floor
 
     def _extend(
         self, sets: np.ndarray, size: int, level: np.ndarray, best_within: np.ndarray

@@ -20,27 +20,30 @@ ACTIONS = {ADD: "add", REMOVE: "remove", REVERSE: "reverse"}
 def hill_climb(run: Run, method: HillClimb) -> Found:
     """Climb from the start graph, and again from each disturbance of the best graph so far."""
     climber = Climber(Scorer(run.data, method.score, run.workers), run.rules, _start(run, method))
-    best, best_score = list(climber.parents), -math.inf
+    best = list(climber.parents)
     random, steps, names = np.random.default_rng(run.seed), 0, run.data.names
     with run.until_time_limit():
         for attempt in range(method.restarts + 1):
             fraction = attempt / (method.restarts + 1) if method.restarts else None
             run.report("climbing", fraction)
+            climber.become(best)
+            score, best_scores = climber.score(), climber.scores.copy()
             if attempt:
-                climber.become(best)
                 _disturb(climber, method.perturbation, random)
-            score = climber.score()
+                score = climber.score()
+            # Kept apart from the total, in which one huge family would round every gain away.
+            lead = float((climber.scores - best_scores).sum())
             run.record(action="restart" if attempt else "start", parent=None, child=None, score=score)
-            if score > best_score + climber.scorer.tolerance:
-                best, best_score = list(climber.parents), score
+            if lead > climber.scorer.tolerance:
+                best, lead = list(climber.parents), 0.0
             for move in _tabu_moves(climber, method) if isinstance(method, Tabu) else uphill_moves(climber):
                 if steps == method.max_steps:
                     run.stopped = "step limit"
                     return Found(best)
                 climber.make(move)
-                score, steps = score + move.gain, steps + 1
-                if score > best_score + climber.scorer.tolerance:
-                    best, best_score = list(climber.parents), score
+                score, lead, steps = score + move.gain, lead + move.gain, steps + 1
+                if lead > climber.scorer.tolerance:
+                    best, lead = list(climber.parents), 0.0
                 run.record(
                     action=ACTIONS[move.kind], parent=names[move.parent], child=names[move.child], score=score
                 )

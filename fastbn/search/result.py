@@ -74,6 +74,13 @@ class Result:
 
         save_result(self, path)
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            fitted = name in ("query", "predict", "sample", "log_likelihood")
+            way_out = "; fastbn.fit(result, data) gives a Network, which has" * fitted
+            raise AttributeError(f"a Result has no {name!r}{way_out}", name=name, obj=self)
+
     def __repr__(self) -> str:
         return (
             f"<Result of {method_name(self.method)}: {len(self.dag.nodes)} nodes, {len(self.dag.arcs)} arcs, "

@@ -261,3 +261,15 @@ def test_with_no_order_it_scores_above_the_true_graph(name, lead):
         result = learn(data, DeterministicAnnealing("bic"), seed=seed, threads=1)
         leads.append(result.score - fastbn.score(network.dag, data))
     assert np.mean(leads) >= lead
+
+
+@pytest.mark.parametrize("update", ["mean-field", "random"])
+@pytest.mark.parametrize("ordered", [True, False])
+@pytest.mark.parametrize("copies", [6, 8, 16])
+def test_copies_of_a_column_do_not_cancel_each_other_out(update, ordered, copies):
+    frame = pd.DataFrame(dict.fromkeys(range(copies), np.random.default_rng(0).integers(3, size=200)))
+    chain = fastbn.score(fastbn.Dag(frame.columns, pairwise(frame.columns)), frame, "k2")
+    constraints = Constraints(order=list(frame) if ordered else None)
+    for seed in range(3):
+        result = learn(frame, DeterministicAnnealing(update=update), constraints=constraints, seed=seed)
+        assert result.score == pytest.approx(chain)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -216,3 +217,18 @@ def test_a_missing_or_empty_file(tmp_path):
     for name in ("missing.csv", "empty.csv"):
         with pytest.raises(InputError, match=name):
             learn(tmp_path / name)
+
+
+def test_a_huge_required_family_hides_no_other_arc(method):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(100, size=(3000, 11)), dtype="category")
+    frame[11] = frame[12] = np.arange(3000) % 2
+    required = [(parent, 10) for parent in range(10)]
+    constraints = Constraints(required=required, allowed=[*required, (11, 12), (12, 11)])
+    method = replace(method, score="bic") if hasattr(method, "score") else method
+    arcs = set(learn(frame, method, constraints=constraints).dag.arcs) - set(required)
+    assert arcs in ({(11, 12)}, {(12, 11)})
+
+
+def test_a_result_points_to_fit():
+    with pytest.raises(AttributeError, match=r"fastbn\.fit"):
+        learn(T, "hill-climb").query("A")
