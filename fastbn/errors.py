@@ -1,12 +1,16 @@
 """What users are told when their input is wrong or worth a second look."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+from functools import wraps
 from importlib import import_module
 from math import inf, isfinite
 from numbers import Integral, Real
 from types import ModuleType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
+
+Given = ParamSpec("Given")
+Value = TypeVar("Value")
 
 
 class InputError(ValueError):
@@ -35,6 +39,21 @@ def unknown(kind: str, name: object, valid: Iterable[object]) -> InputError:
     """The error for a name that is not among the valid ones."""
     valid = list(valid)
     return InputError(f"unknown {kind} {name!r} (valid: {listing(valid, 12)}){suggestion(name, valid)}")
+
+
+def known_options(function: Callable[Given, Value]) -> Callable[Given, Value]:
+    """Make a function refuse an unknown keyword as a user's mistake, with the nearest valid one."""
+    code = function.__code__
+    valid = [name for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if name != "self"]
+
+    @wraps(function)
+    def checked(*arguments: Given.args, **options: Given.kwargs) -> Value:
+        for name in options:
+            if name not in valid:
+                raise unknown("option", name, valid)
+        return function(*arguments, **options)
+
+    return checked
 
 
 def check_choice(name: str, value: object, valid: Collection[object]) -> None:
@@ -72,5 +91,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise InputError(
             f"this needs {module.partition('.')[0]}, from the {extra!r} extra: "
-            f'run pip install ".[{extra}]" in your clone of fastbn'
+            f'run pip install ".[{extra}]" in your clone of fastbn, '
+            f'or pip install "fastbn[{extra}] @ git+URL" with its address'
         ) from error

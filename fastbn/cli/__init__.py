@@ -15,7 +15,7 @@ from typing import Any
 from fastbn import __version__
 from fastbn.cli.console import compiling_notice, say, warnings_as_lines
 from fastbn.cli.interrupts import sure_interrupts
-from fastbn.errors import InputError
+from fastbn.errors import InputError, listing
 
 COMMANDS = {
     "learn": "Learn a network from a table.",
@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    from cyclopts import App, CycloptsError, Parameter
+    from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
     app = App(
         name="fastbn",
@@ -84,7 +84,11 @@ def _run(arguments: list[str]) -> int:
             _with_dash_as_path(arguments), print_error=False, exit_on_error=False
         )
     except CycloptsError as error:
-        say(f"error: {error}")
+        if isinstance(error, UnusedCliTokensError):
+            stray = listing(error.unused_tokens or ())
+            say(f"error: did not expect {stray}; join a list with commas, and put -o before an output")
+        else:
+            say(f"error: {error}")
         return _MISUSED
     with warnings_as_lines(), compiling_notice(watch=command.__name__ in _COMPILED):
         return command(*bound.args, **bound.kwargs) or 0

@@ -10,7 +10,5 @@ if TYPE_CHECKING:
 
 
 def read_data_for(graph: Any, table: TableOptions | None, path: Path) -> "Dataset":
-    """The table, encoded as a saved result's own data was, so that the same bins and gaps apply."""
-    from fastbn.search.result import Result
-
-    return (table or TableOptions()).read(path, graph.schema if isinstance(graph, Result) else None)
+    """The table, encoded as a result's or a network's own data was, so that the same bins and gaps apply."""
+    return (table or TableOptions()).read(path, getattr(graph, "schema", None))

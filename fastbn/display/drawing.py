@@ -11,7 +11,7 @@ from typing import Any
 from fastbn.display.labels import shortened
 from fastbn.display.layout import graphviz, layout_settings
 from fastbn.display.links import Link, Verdict, judged_links, links_of, weighted_links
-from fastbn.errors import check_choice
+from fastbn.errors import check_choice, known_options
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.output import replacing
@@ -70,6 +70,7 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     return suffix[1:]
 
 
+@known_options
 def draw(
     graph: Any,
     path: str | os.PathLike[str] | None = None,

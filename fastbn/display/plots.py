@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fastbn.display.drawing import picture_format
 from fastbn.display.labels import shortened
 from fastbn.display.traces import COLOURS, TRACED, draw_column
-from fastbn.errors import InputError, check_choice, import_extra, listing
+from fastbn.errors import InputError, check_choice, import_extra, known_options, listing
 from fastbn.output import replacing
 from fastbn.search.methods import method_name
 from fastbn.search.result import Result
@@ -25,6 +25,7 @@ _NETWORKS_ACROSS = 4
 _MARKERS = "os^Dv<>PX"
 
 
+@known_options
 def plot_trace(
     result: Result, path: str | os.PathLike[str] | None = None, *, against: str = "step"
 ) -> Figure:
@@ -59,6 +60,7 @@ def plot_trace(
     return _saved(figure, path)
 
 
+@known_options
 def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = None) -> Figure:
     """Plot annealing's final arc probabilities, parents before children, with a dot on each arc it kept.
 
@@ -94,6 +96,7 @@ def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = Non
     return _saved(figure, path)
 
 
+@known_options
 def plot_benchmark(
     frame: pd.DataFrame, path: str | os.PathLike[str] | None = None, *, error: str = "hamming"
 ) -> Figure:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fastbn.errors import InputError, import_extra, listing, unknown
+from fastbn.errors import InputError, import_extra, known_options, listing, unknown
 from fastbn.graph.cpdag import Cpdag, equivalence_class
 from fastbn.graph.names import label_index, match_names
 
@@ -90,6 +90,7 @@ class Dag:
         spouses = (parent for child in children for parent in self._parents[child])
         return frozenset([*self._parents[node], *children, *spouses]) - {node}
 
+    @known_options
     def d_separated(self, x: Hashable, y: Hashable, given: Iterable[Hashable] = ()) -> bool:
         """Whether the nodes in `given` block every path between `x` and `y`."""
         observed = {self._known(node) for node in ([given] if isinstance(given, str) else given)}

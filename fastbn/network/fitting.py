@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fastbn.data.dataset import Dataset, as_dataset
-from fastbn.errors import check_choice
+from fastbn.data.dataset import Dataset, dataset_for
+from fastbn.errors import check_choice, known_options
 from fastbn.graph.dag import as_dag
 from fastbn.network.network import Network
 from fastbn.network.tables import Floats, table_shape
@@ -15,6 +15,7 @@ from fastbn.stats.score_names import BDeu
 Prior = BDeu | Literal["bdeu", "k2", "none"] | None
 
 
+@known_options
 def fit(graph: Any, data: Any, *, prior: Prior = "bdeu") -> Network:
     """A network with the graph's arcs and probabilities estimated from the data.
 
@@ -26,7 +27,7 @@ def fit(graph: Any, data: Any, *, prior: Prior = "bdeu") -> Network:
     """
     if not isinstance(prior, BDeu):
         check_choice("prior", prior, ("bdeu", "k2", "none", None))
-    data = _dataset(graph, data)
+    data = dataset_for(graph, data)
     dag = as_dag(graph, like=data.columns)
     schema = data.schema.select(dag.nodes)
     shapes = {
@@ -38,16 +39,6 @@ def fit(graph: Any, data: Any, *, prior: Prior = "bdeu") -> Network:
         for node, shape in shapes.items()
     }
     return Network(dag, schema, tables)
-
-
-def _dataset(graph: Any, data: Any) -> Dataset:
-    schema = getattr(graph, "schema", None)
-    if isinstance(data, Dataset) or schema is None:
-        return as_dataset(data)
-    # A column that gave the search its row weights gives them here too.
-    weights = [name for name, why in schema.left_out.items() if why == "row weights"]
-    columns = list(getattr(data, "columns", ()))
-    return Dataset(data, schema=schema, weights=next((name for name in weights if name in columns), None))
 
 
 def _counts(data: Dataset, family: list[Hashable], shape: tuple[int, int]) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastbn.errors import InputError, check_integer, check_number
+from fastbn.errors import InputError, check_integer, check_number, known_options
 from fastbn.graph.dag import Dag
 from fastbn.network.network import Network
 from fastbn.network.tables import MAX_CELLS, Floats, amount, table_shape
@@ -11,6 +11,7 @@ _MAX_NODES = 100_000
 _MAX_STATES = 1_000
 
 
+@known_options
 def random_network(
     nodes: int,
     *,

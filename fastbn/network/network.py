@@ -12,7 +12,7 @@ import pandas as pd
 
 from fastbn.data.dataset import encode_rows
 from fastbn.data.schema import Schema
-from fastbn.errors import InputError, check_integer, listing, unknown
+from fastbn.errors import InputError, check_integer, known_options, listing, unknown
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.graph.files import FilePath
 from fastbn.graph.names import label_index, match_names
@@ -89,6 +89,7 @@ class Network:
         index = pd.MultiIndex.from_product(levels) if len(levels) > 1 else next(iter(levels), None)
         return pd.DataFrame(self._tables[node], index, label_index(self.states[node], node), copy=True)
 
+    @known_options
     def sample(self, rows: int, *, seed: int | None = None) -> pd.DataFrame:
         """Draw rows, as categoricals. With one seed, a smaller sample is the start of a larger one."""
         check_integer("rows", rows, 0)
@@ -105,6 +106,7 @@ class Network:
         frame.columns = label_index(self._dag.nodes)
         return frame
 
+    @known_options
     def query(self, target: Hashable, evidence: Mapping[Any, Any] | None = None) -> pd.Series:
         """The exact probability of each state of `target`, given {node: state}.
 
@@ -128,6 +130,7 @@ class Network:
         states = self._dtypes[target].categories.view()
         return pd.Series(inference.probabilities(logs), states, name=target, copy=False)
 
+    @known_options
     def predict(
         self, data: Any, target: Hashable, *, probabilities: bool = False
     ) -> pd.Series | pd.DataFrame:

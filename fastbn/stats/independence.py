@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fastbn.data.dataset import Dataset, as_dataset
-from fastbn.errors import InputError
+from fastbn.errors import InputError, known_options
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.stats.columns import as_names
 from fastbn.stats.tester import Tester
@@ -24,6 +24,7 @@ class TestResult(NamedTuple):
     mutual_information: float
 
 
+@known_options
 def independence_test(
     data: Any, x: Hashable, y: Hashable, given: Any = (), *, df: str = "full"
 ) -> TestResult:
@@ -37,6 +38,7 @@ def independence_test(
     return TestResult(statistic, degrees, p_value, information)
 
 
+@known_options
 def independence_tests(
     data: Any,
     triples: Iterable[tuple[Hashable, Hashable, Any]],

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastbn.data.dataset import as_dataset
-from fastbn.errors import InputError
+from fastbn.data.dataset import as_dataset, dataset_for
+from fastbn.errors import InputError, known_options
 from fastbn.graph.dag import as_dag
 from fastbn.stats.columns import as_names, numbered_families
 from fastbn.stats.score_names import Score
@@ -16,20 +16,22 @@ from fastbn.stats.scorer import Scorer, padded
 from fastbn.workers import Workers
 
 
+@known_options
 def score(
     graph: Any, data: Any, score: Score = "bic", *, by_node: bool = False, threads: int | None = None
 ) -> Any:
     """The graph's score, or with `by_node` a Series of its families' scores.
 
-    Columns that the graph lacks are ignored.
+    Columns that the graph lacks are ignored. A Result or a Network encodes a frame as its own data was.
     """
-    dag, data = as_dag(graph), as_dataset(data)
+    dag, data = as_dag(graph), dataset_for(graph, data)
     scores = Scorer(data, score, Workers(threads)).families(*numbered_families(dag, data))
     if by_node:
         return pd.Series(scores, pd.Index(dag.nodes, name="node", tupleize_cols=False), name="score")
     return math.fsum(scores)
 
 
+@known_options
 def family_scores(
     data: Any, families: Iterable[tuple[Hashable, Any]], score: Score = "bic", *, threads: int | None = None
 ) -> np.ndarray:
@@ -46,18 +48,20 @@ def family_scores(
     return Scorer(data, score, Workers(threads)).families(children, parents)
 
 
+@known_options
 def kullback(graph: Any, data: Any, *, threads: int | None = None) -> float:
     """The papers' Kullback measure: the sum of each node's mutual information with its parents, in nats."""
-    data = as_dataset(data)
+    data = dataset_for(graph, data)
     children, parents = numbered_families(as_dag(graph), data)
     scorer = Scorer(data, "loglik", Workers(threads))
     gains = scorer.families(children, parents) - scorer.families(children, [()] * len(children))
     return math.fsum(gains) / data.n_rows
 
 
+@known_options
 def arc_losses(graph: Any, data: Any, score: Score = "bic", *, threads: int | None = None) -> pd.DataFrame:
     """How far the score would fall without each arc: a frame of parent, child and loss, largest first."""
-    data = as_dataset(data)
+    data = dataset_for(graph, data)
     children, parents = numbered_families(as_dag(graph), data)
     changes = padded([[child, *members] for child, members in zip(children, parents, strict=True)])
     scores = Scorer(data, score, Workers(threads)).neighbours(np.array(children), changes[:, 1:], changes)

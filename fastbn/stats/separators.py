@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastbn.data.dataset import Dataset, as_dataset
-from fastbn.errors import InputError, check_choice
+from fastbn.data.dataset import Dataset, dataset_for
+from fastbn.errors import InputError, check_choice, known_options
 from fastbn.graph.dag import as_dag
 from fastbn.kernels.layout import NOBODY, VARIABLE
 from fastbn.stats.columns import numbered_families, numbered_order
@@ -40,6 +40,7 @@ def minimum_separator(graph: Any, x: Hashable, y: Hashable) -> frozenset[Hashabl
     return frozenset(nodes[node] for node in found if node != NOBODY)
 
 
+@known_options
 def discrepancy(
     graph: Any,
     data: Any,
@@ -55,7 +56,7 @@ def discrepancy(
     topological order of the graph.
     """
     check_choice("separator", separator, ("minimum", "parents"))
-    dag, data, workers = as_dag(graph), as_dataset(data), Workers(threads)
+    dag, data, workers = as_dag(graph), dataset_for(graph, data), Workers(threads)
     families = dict(zip(*numbered_families(dag, data), strict=True))
     order = (getattr(graph, "order", None) or dag.topological_order()) if order is None else order
     nodes = [node for node in numbered_order(order, data, families).tolist() if node in families]

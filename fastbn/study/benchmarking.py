@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from fastbn.errors import InputError, check_integer
+from fastbn.errors import InputError, check_integer, known_options
 from fastbn.search.run import Progress
 from fastbn.study import runs
 from fastbn.study.dispatch import Lost, check_executor, run_all
@@ -28,6 +28,7 @@ _REPEATED = ("settings", "libraries", "machine")
 _SAMPLE = attrgetter("network", "seed")
 
 
+@known_options
 def benchmark(
     grid: Mapping[str, Any] | str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,

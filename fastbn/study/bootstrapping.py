@@ -12,7 +12,7 @@ import numpy as np
 
 from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.data.resampling import distinct_rows, renumbered, resampled
-from fastbn.errors import InputError, check_integer
+from fastbn.errors import InputError, check_integer, known_options
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Arc, Dag
@@ -29,6 +29,7 @@ from fastbn.workers import MAX_THREADS, available_threads
 MAX_REPLICATES = 1_000_000
 
 
+@known_options
 def bootstrap(
     data: Any,
     method: AnyMethod | str | None = None,

@@ -99,3 +99,7 @@ def test_ctrl_c_exits_with_130_and_writes_nothing(shell, monkeypatch, search):
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert [path.name for path in Path().iterdir()] == ["asia.csv"]
+
+
+def test_a_stray_argument_is_explained(shell):
+    assert "did not expect 'out.bif'" in shell.refusal("learn asia.csv out.bif")

@@ -142,3 +142,19 @@ def test_bad_families_and_scores(families, score, message):
 def test_bad_equivalent_sample_size(size):
     with pytest.raises(InputError, match="sample_size"):
         BDeu(size)
+
+
+@pytest.mark.parametrize("measure", [fastbn.score, fastbn.kullback, fastbn.discrepancy, fastbn.arc_losses])
+def test_results_and_networks_encode_new_rows_as_their_own(measure):
+    values = np.random.default_rng(0).normal(size=(400, 3)).cumsum(axis=1)
+    frame = pd.DataFrame(values, columns=list("xyz"))
+    result, some = fastbn.learn(frame, "hill-climb"), frame[frame.x > 0]
+    alike = measure(result.dag, fastbn.Dataset(some, schema=result.schema))
+    assert not np.array_equal(measure(result.dag, some), alike)
+    for graph in (result, fastbn.fit(result, frame)):
+        assert np.array_equal(measure(graph, some), alike)
+
+
+def test_a_state_that_the_network_lacks_is_refused():
+    with pytest.raises(InputError, match="'A' has the value 2"):
+        fastbn.score(fastbn.fit(Dag("AB", [("A", "B")]), T), T.replace(1, 2))
