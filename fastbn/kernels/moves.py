@@ -1,4 +1,4 @@
-"""The choice of one move in hill climbing."""
+"""The choice of one move in hill climbing, and the paths that bar a move."""
 
 import numpy as np
 
@@ -52,3 +52,14 @@ def best_move(
                 if paths == 1:
                     kind, best_parent, best_child, best = REVERSE, parent, child, gain
     return kind, best_parent, best_child, best
+
+
+@kernel
+def extend_reach(reaches: np.ndarray, parent: int, child: int) -> None:
+    """After an arc is added, let whoever reaches the parent reach all that the child does."""
+    below = reaches[child]
+    for node in range(len(reaches)):
+        if reaches[node, parent] and not reaches[node, child]:
+            own = reaches[node]
+            for other in range(len(own)):
+                own[other] |= below[other]

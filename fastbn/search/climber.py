@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.layout import NOBODY, VARIABLE
-from fastbn.kernels.moves import ADD, REVERSE, best_move
+from fastbn.kernels.moves import ADD, REVERSE, best_move, extend_reach
 from fastbn.search.rules import Rules, topological_order
 from fastbn.stats.scorer import Scorer, padded
 
@@ -99,7 +99,7 @@ class Climber:
 
     def _add(self, parent: int, child: int) -> None:
         self._toggle(parent, child)
-        self.reaches[self.reaches[:, parent].nonzero()[0]] |= self.reaches[child]
+        extend_reach(self.reaches, int(parent), int(child))
 
     def _remove(self, parent: int, child: int) -> None:
         self._toggle(parent, child)
