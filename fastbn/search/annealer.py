@@ -8,6 +8,7 @@ from fastbn.kernels.annealing import (
     ENTROPY,
     EXPECTED_SCORE,
     MEMO_SLOTS,
+    TIE,
     Arcs,
     Scoring,
     mean_field,
@@ -23,6 +24,8 @@ from fastbn.stats.scorer import Scorer, padded
 MAX_UNIFORMS = 1 << 27
 # A moving order starts at a beta of this over the number of rows.
 ORDER_HEAT = 30
+# Under a given order, entropy holds an arc that adds nothing below this logit.
+SURE = 10
 
 
 class Annealer:
@@ -97,17 +100,21 @@ class Annealer:
         self.scorer.workers.run("update", len(nodes), job)
 
     def break_ties(self, nodes: np.ndarray) -> None:
-        """Round one arc at a time where rounding all at once would fall short of the expected score.
+        """Round one arc at a time where rounding all at once falls short or keeps an arc that adds nothing.
 
-        Copies of a column each add nothing while another is likely to be a parent, so all stay at 0.5.
+        Copies of a column each add nothing while another is likely to be a parent, so all stay near 0.5.
         """
-        tied = nodes[(np.abs(self.arcs.logits[nodes]) < 1).sum(axis=1) > 1]
-        if len(tied):
-            self.measure(tied)
-            parents = self.parents()
-            rounded = self.scorer.families(tied, [parents[node] for node in tied])
-            short = tied[rounded < self.arcs.totals[tied, EXPECTED_SCORE] - 1]
-            self.scorer.workers.run("ties", len(short), lambda some: self._sweep(short[some], np.inf, 1))
+        logits, sure = self.arcs.logits[nodes], np.inf if self.rules.order is None else SURE
+        unsure = nodes[((np.abs(logits) < 1).sum(axis=1) > 1) | ((logits > 0) & (logits < sure)).any(axis=1)]
+        if not len(unsure):
+            return
+        self.measure(unsure)
+        parents = self.parents()
+        changes = padded([[node, *parents[node]] for node in unsure])
+        scores = self.scorer.neighbours(unsure, changes[:, 1:], changes)
+        short = scores[:, 0] < self.arcs.totals[unsure, EXPECTED_SCORE] - 1
+        tied = unsure[short | (np.abs(scores[:, 1:] - scores[:, :1]) < TIE).any(axis=1)]
+        self.scorer.workers.run("ties", len(tied), lambda some: self._sweep(tied[some], np.inf, 1))
 
     def slide(self, beta: float) -> None:
         """Move each node in turn to the place of greatest F, as mean-field sweeps price it."""

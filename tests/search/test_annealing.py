@@ -273,3 +273,4 @@ def test_copies_of_a_column_do_not_cancel_each_other_out(update, ordered, copies
     for seed in range(3):
         result = learn(frame, DeterministicAnnealing(update=update), constraints=constraints, seed=seed)
         assert result.score == pytest.approx(chain)
+        assert len(result.dag.arcs) == copies - 1
