@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fastbn.kernels.jit import on_first_compile
 
-MOST_RUNS = 7
+MOST_RUNS = 30
 ENOUGH_SECONDS = 1.0
 
 
