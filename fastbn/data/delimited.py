@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from statistics import mode
 from typing import IO
@@ -22,6 +24,7 @@ from fastbn.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 21
 _HEAD_ROWS = 100
+_MOST_THREADS = 4
 _DELIMITERS = "\t;,| "  # In order of preference: cells often hold those further down.
 _QUOTED = r'"[^"]*"'
 
@@ -53,9 +56,9 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Ta
     parts: list[list[tuple[pa.Array, np.ndarray]]] = [[] for _ in range(width)]
     n_rows, line = 0, layout.lines_above + 1
     # Each block costs a few calls a column, so a wide table needs larger ones.
-    for block in _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width)):
-        cells = _parse(_tidy(block, delimiter, spaces), delimiter, width, line)
-        n_rows, line = n_rows + cells.num_rows, line + block.count("\n")
+    blocks = _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width))
+    for cells in _parsed(blocks, delimiter, spaces, width, line):
+        n_rows += cells.num_rows
         check_rows(n_rows)
         for part, column in zip(parts, cells.columns, strict=True):
             for chunk in column.chunks:
@@ -159,6 +162,22 @@ def _blocks(start: str, text: IO[str], size: int) -> Iterator[str]:
                     break
             block = "".join(more)
         yield block
+
+
+def _parsed(
+    blocks: Iterable[str], delimiter: str, spaces: int | None, width: int, line: int
+) -> Iterator[pa.Table]:
+    """Each block's cells in turn. Arrow releases the GIL, so the next few are parsed meanwhile."""
+    threads = min(pa.cpu_count(), _MOST_THREADS)
+    waiting: deque[Future[pa.Table]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for block in blocks:
+            waiting.append(pool.submit(_parse, _tidy(block, delimiter, spaces), delimiter, width, line))
+            line += block.count("\n")
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
 
 
 def _parse(block: str, delimiter: str, width: int, first_line: int) -> pa.Table:
