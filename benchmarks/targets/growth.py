@@ -45,7 +45,7 @@ def _factor(before: float | str | None, seconds: float | str) -> str:
 
 def variables(bench: Bench) -> Iterator[str]:
     """Random networks of degree 3 with 2 to 4 states, at 5,000 rows. Target: 5,000 variables in 4 GB."""
-    sizes = [20, 40] if bench.small else [200, 1000, 5000]
+    sizes = [20, 40] if bench.small else [50, 200, 1000, 5000]
     problems = {size: sampled(size, 5000) for size in sizes}
     lines = (row for name in bench.chosen_methods() for row in _by_variables(bench, name, problems))
     return table(["Method", "Variables", "Seconds", "Peak, MB", "Time as a power of the variables"], lines)

@@ -11,6 +11,7 @@ from benchmarks.suite.support.learners import OURS, Ours
 from benchmarks.suite.support.problems import Problem, sampled
 from benchmarks.targets.bench import Bench, Row
 from fastbn.kernels.jit import running_time
+from fastbn.search.benedict import MAX_DSEP_COLUMNS
 
 
 def startup(bench: Bench) -> Iterator[str]:
@@ -55,6 +56,9 @@ def latency(bench: Bench) -> Iterator[str]:
 def _latencies(source: str | int, rows: int, names: Sequence[str], moments: list[float]) -> list[Row]:
     problem, lines = sampled(source, rows), []
     for learner in (OURS[name] for name in names):
+        if learner.method == "benedict-dsep" and problem.frame.shape[1] > MAX_DSEP_COLUMNS:
+            lines.append([learner.label, "refused: too many columns"])
+            continue
         learner.warm_up()
         delays = [stop(learner, problem, moment) for stop in (_limited, _interrupted) for moment in moments]
         cells = ["ends first" if delay < 0 else marked(f"{delay:.2f}", delay <= 1) for delay in delays]
