@@ -113,8 +113,15 @@ class Annealer:
         changes = padded([[node, *parents[node]] for node in unsure])
         scores = self.scorer.neighbours(unsure, changes[:, 1:], changes)
         short = scores[:, 0] < self.arcs.totals[unsure, EXPECTED_SCORE] - 1
-        tied = unsure[short | (np.abs(scores[:, 1:] - scores[:, :1]) < TIE).any(axis=1)]
+        due = short | (np.abs(scores[:, 1:] - scores[:, :1]) < TIE).any(axis=1)
+        if not due.any():
+            return
+        tied, before = unsure[due], self.arcs.logits.copy()
         self.scorer.workers.run("ties", len(tied), lambda some: self._sweep(tied[some], np.inf, 1))
+        parents = self.parents()
+        worse = tied[self.scorer.families(tied, [parents[node] for node in tied]) < scores[due, 0] - TIE]
+        self.arcs.logits[worse] = before[worse]
+        self.measure(worse)
 
     def slide(self, beta: float) -> None:
         """Move each node in turn to the place of greatest F, as mean-field sweeps price it."""
@@ -152,17 +159,13 @@ class Annealer:
             for required, row in zip(self.rules.required, rows, strict=True)
         ]
 
-    def write_probabilities(self, nodes: np.ndarray, matrix: np.ndarray) -> None:
-        """Fill these nodes' columns of a [parent, child] matrix."""
+    def probabilities(self) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each child: its candidates and required parents, padded, and their probabilities."""
         arcs = self.arcs
-        matrix[:, nodes] = 0
-        forward = (arcs.candidates[nodes] != NOBODY) & (
-            self.keys[arcs.candidates[nodes]] < self.keys[nodes, None]
+        forward = np.where(self.keys[arcs.candidates] < self.keys[:, None], arcs.candidates, NOBODY)
+        return np.hstack([forward, arcs.required]), np.hstack(
+            [expit(arcs.logits), np.ones(arcs.required.shape)]
         )
-        rows, slots = np.nonzero(forward)
-        matrix[arcs.candidates[nodes[rows], slots], nodes[rows]] = expit(arcs.logits[nodes[rows], slots])
-        rows, places = np.nonzero(arcs.required[nodes] != NOBODY)
-        matrix[arcs.required[nodes[rows], places], nodes[rows]] = 1
 
     def _scoring(self) -> Scoring:
         engine = self.scorer.engine

@@ -66,8 +66,7 @@ class _Search:
         # It has no deadline, since a pass that the time limit cuts short is judged too.
         self.judge = Scorer(run.data, method.score, Workers(run.workers.threads))
         self.parents, self.scores = list(run.rules.required), np.full(run.n, -np.inf)
-        self.probabilities = np.zeros((run.n, run.n))
-        self.annealer.write_probabilities(self.annealer.nodes, self.probabilities)
+        self.probabilities = self.annealer.probabilities()
         self.tried = np.full((run.n, self.count), NOBODY - 1)
 
     def anneal_arcs(self, restriction: Restriction, number: int) -> None:
@@ -128,7 +127,8 @@ class _Search:
         better = scores > self.scores + self.judge.tolerance
         if self.run.rules.order is None:
             better[:] = (scores - self.scores).sum() > self.judge.tolerance
-        self.annealer.write_probabilities(np.flatnonzero(better), self.probabilities)
+        for kept, latest in zip(self.probabilities, self.annealer.probabilities(), strict=True):
+            kept[better] = latest[better]
         self.parents = [
             new if take else old for new, old, take in zip(parents, self.parents, better, strict=True)
         ]

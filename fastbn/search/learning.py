@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fastbn.data.dataset import as_dataset
@@ -13,6 +14,7 @@ from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Arc, Dag, as_dag
 from fastbn.kernels.jit import running_time
+from fastbn.kernels.layout import NOBODY
 from fastbn.search.methods import AnyMethod, Method, as_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.rules import numbered_rules
@@ -100,8 +102,10 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     score = getattr(method, "score", "bic") if isinstance(method, Method) else "bic"
     probabilities = None
     if found.probabilities is not None:
-        numbers, labels = list(map(run.data.index, columns)), pd.Index(columns, tupleize_cols=False)
-        matrix = found.probabilities[numbers][:, numbers]
+        (parents, values), place = found.probabilities, np.argsort(run.data.indices(columns))
+        children, slots = np.nonzero(parents != NOBODY)
+        matrix, labels = np.zeros((run.n, run.n)), pd.Index(columns, tupleize_cols=False)
+        matrix[place[parents[children, slots]], place[children]] = values[children, slots]
         probabilities = pd.DataFrame(matrix, labels.rename("parent"), labels.rename("child"), copy=False)
     return Result(
         dag=Dag(columns, arcs),

@@ -33,7 +33,7 @@ class Found(NamedTuple):
     parents: Sequence[Sequence[int]]
     method: Method | None = None  # the settings, if defaults were filled in
     g: float | None = None
-    probabilities: np.ndarray | None = None  # [parent, child]
+    probabilities: tuple[np.ndarray, np.ndarray] | None = None  # each child's padded parents, and theirs
     pattern: tuple[list[tuple[int, int]], list[tuple[int, int]]] | None = None  # arcs and edges
 
 

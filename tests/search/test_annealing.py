@@ -36,7 +36,8 @@ def started(data, ordered=True, seed=0, **settings):
 
 def matrix_of(annealer):
     matrix = np.zeros((len(annealer.nodes),) * 2)
-    annealer.write_probabilities(annealer.nodes, matrix)
+    for child, (parents, values) in enumerate(zip(*annealer.probabilities(), strict=True)):
+        matrix[parents[parents >= 0], child] = values[parents >= 0]
     return matrix
 
 
