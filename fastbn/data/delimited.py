@@ -94,8 +94,13 @@ def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
             return
 
 
+def _bare_lines(head: list[str]) -> list[str]:
+    """The lines that are not blank, with a letter in place of each quoted stretch."""
+    return [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
+
+
 def _find_delimiter(head: list[str]) -> str:
-    lines = [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
+    lines = _bare_lines(head)
     # The sniffer wants even rows: show it the middle ones, clear of titles and notes, each mark just once.
     middle = lines[len(lines) // 2 :][: 1 + min(len(lines) // 5, 20)]
     sample = "\n".join("x" + "".join(mark for mark in _DELIMITERS if mark in line) for line in middle)
@@ -109,7 +114,7 @@ def _find_delimiter(head: list[str]) -> str:
 
 def _spaces_a_line(head: list[str]) -> int | None:
     """How many spaces a line has if single ones separate the cells, so that two mark an empty cell."""
-    lines = [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
+    lines = _bare_lines(head)
     usual = mode([line.count(" ") for line in lines] or [0])
     return usual if any(line.count(" ") == usual == len(line.split()) - 1 for line in lines) else None
 

@@ -40,6 +40,14 @@ def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, lanes)
 
 
+def _load_lanes(context: Any, builder: Any, kind: Any, values: Any, lanes: int) -> Any:
+    """Emit a load of `lanes` items from a row. `values` start with the array, the row and the column."""
+    array = context.make_array(kind)(context, builder, values[0])
+    start = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
+    vector = ir.VectorType(ir.IntType(kind.dtype.bitwidth), lanes)
+    return builder.load(builder.bitcast(start, vector.as_pointer()), align=kind.dtype.bitwidth // 8)
+
+
 def _and_popcount(builder: Any, mask: Any, bitmaps: list[Any], words: Any, out: Any = None) -> Any:
     """Emit one pass over `mask` that counts its overlap with each bitmap, and stores the overlap in `out`."""
     sums = [cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, None)) for _ in bitmaps]
@@ -103,9 +111,7 @@ def intersect(masks: np.ndarray, mask: int, bitmaps: np.ndarray, start: int, wor
 
 def _emit_subsets(_: Any, masks: Any, row: Any, first: Any, allowed: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        array = context.make_array(masks)(context, builder, values[0])
-        start = cgutils.get_item_pointer(context, builder, masks, array, values[1:3])
-        words = builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=8)
+        words = _load_lanes(context, builder, masks, values, VECTOR_WORDS)
         barred = _broadcast(builder, builder.not_(values[3]), _VECTOR)
         fits = builder.icmp_signed("==", builder.and_(words, barred), ir.Constant(_VECTOR, None))
         return builder.zext(builder.bitcast(fits, ir.IntType(VECTOR_WORDS)), _WORD)
@@ -121,11 +127,8 @@ def subsets(masks: np.ndarray, row: int, first: int, allowed: int) -> int:
 
 def _emit_equal_bits(_: Any, codes: Any, variable: Any, first: Any, state: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        array = context.make_array(codes)(context, builder, values[0])
-        start = cgutils.get_item_pointer(context, builder, codes, array, values[1:3])
-        vector = ir.VectorType(ir.IntType(codes.dtype.bitwidth), 64)
-        rows = builder.load(builder.bitcast(start, vector.as_pointer()), align=1)
-        wanted = _broadcast(builder, builder.trunc(values[3], vector.element), vector)
+        rows = _load_lanes(context, builder, codes, values, 64)
+        wanted = _broadcast(builder, builder.trunc(values[3], rows.type.element), rows.type)
         return builder.bitcast(builder.icmp_unsigned("==", rows, wanted), _WORD)
 
     return types.int64(codes, types.int64, types.int64, types.int64), emit
