@@ -83,12 +83,12 @@ def _run(arguments: list[str]) -> int:
         command, bound, _ = app.parse_args(
             _with_dash_as_path(arguments), print_error=False, exit_on_error=False
         )
+    except UnusedCliTokensError as error:
+        stray = listing(error.unused_tokens or ())
+        say(f"error: did not expect {stray}; join a list with commas, and put -o before an output")
+        return _MISUSED
     except CycloptsError as error:
-        if isinstance(error, UnusedCliTokensError):
-            stray = listing(error.unused_tokens or ())
-            say(f"error: did not expect {stray}; join a list with commas, and put -o before an output")
-        else:
-            say(f"error: {error}")
+        say(f"error: {error}")
         return _MISUSED
     with warnings_as_lines(), compiling_notice(watch=command.__name__ in _COMPILED):
         return command(*bound.args, **bound.kwargs) or 0
