@@ -15,10 +15,10 @@ from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.timing import best_time
 from benchmarks.suite.support.workloads import uniform_table
 from benchmarks.targets.bench import Bench, Row
-from fastbn.kernels import layout
-from fastbn.kernels.bits import FIELD_BITS, FIELD_MASK, shared_bits
-from fastbn.kernels.cache import aligned_zeros
-from fastbn.kernels.counting import count_batch
+from fastbn.kernels.engine import arrays
+from fastbn.kernels.engine.bits import FIELD_BITS, FIELD_MASK, shared_bits
+from fastbn.kernels.engine.cache import aligned_zeros
+from fastbn.kernels.engine.counting import count_batch
 
 STATES = 3
 BATCH = 40
@@ -41,12 +41,12 @@ def counting(bench: Bench) -> Iterator[str]:
 
 
 @numba.njit(_nrt=False)
-def _bare(data: layout.Table, masks: np.ndarray, starts: np.ndarray, repeats: int) -> int:
+def _bare(data: arrays.Table, masks: np.ndarray, starts: np.ndarray, repeats: int) -> int:
     """Counting's own vector loop and blocks, with the masks made beforehand and no table to fill."""
     total = 0
     for _ in range(repeats):
         for block in data.blocks:
-            word, words = block[layout.WORD], block[layout.WORDS]
+            word, words = block[arrays.WORD], block[arrays.WORDS]
             for first in range(0, len(starts), 4):
                 a, b, c, d = starts[first], starts[first + 1], starts[first + 2], starts[first + 3]
                 four = (a + word, b + word, c + word, d + word)
@@ -58,7 +58,7 @@ def _bare(data: layout.Table, masks: np.ndarray, starts: np.ndarray, repeats: in
 
 
 @numba.njit
-def _batches(data: layout.Table, scratch: layout.Scratch, context: np.ndarray, repeats: int) -> None:
+def _batches(data: arrays.Table, scratch: arrays.Scratch, context: np.ndarray, repeats: int) -> None:
     for _ in range(repeats):
         count_batch(data, scratch, context, BATCH)
 
@@ -73,8 +73,8 @@ def _counting(sizes: list[int]) -> tuple[list[Row], str]:
 
 def _against_bare(engine: Any, depth: int) -> Row:
     data, scratch = engine.table, engine.scratch
-    scratch.lists[layout.BATCH, :BATCH] = range(BATCH)
-    context = np.arange(BATCH, BATCH + depth, dtype=layout.VARIABLE)
+    scratch.lists[arrays.BATCH, :BATCH] = range(BATCH)
+    context = np.arange(BATCH, BATCH + depth, dtype=arrays.VARIABLE)
     # As in counting, a variable's last state is left to subtraction.
     starts = (np.arange(BATCH * STATES).reshape(BATCH, STATES)[:, :-1] * data.stride).ravel()
     by_state = data.bitmaps.reshape(-1, STATES, data.stride)

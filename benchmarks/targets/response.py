@@ -11,7 +11,7 @@ from benchmarks.suite.support.learners import OURS, Ours
 from benchmarks.suite.support.problems import Problem, sampled
 from benchmarks.targets.bench import Bench, Row
 from fastbn.kernels.jit import running_time
-from fastbn.search.benedict import MAX_DSEP_COLUMNS
+from fastbn.search.benedict.driver import MAX_DSEP_COLUMNS
 
 
 def startup(bench: Bench) -> Iterator[str]:

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from fastbn.kernels import layout
-from fastbn.kernels.cache import aligned_zeros
-from fastbn.kernels.layout import BLOCK_ROWS, VECTOR_ROWS, Table
-from fastbn.kernels.packing import fill_bitmaps, pack_rows, unpack_rows
+from fastbn.kernels.engine import arrays
+from fastbn.kernels.engine.arrays import BLOCK_ROWS, VECTOR_ROWS, Table
+from fastbn.kernels.engine.cache import aligned_zeros
+from fastbn.kernels.engine.packing import fill_bitmaps, pack_rows, unpack_rows
 from fastbn.workers import Workers
 
 # From this many rows on, equal rows are merged if a row fits one word.
@@ -35,11 +35,11 @@ def lay_out(codes: np.ndarray, n_states: np.ndarray, weights: np.ndarray | None,
             stride += words
         row += rows
 
-    mapped = np.where(n_states <= layout.MAX_BITMAP_STATES, n_states, 0)
+    mapped = np.where(n_states <= arrays.MAX_BITMAP_STATES, n_states, 0)
     variables = np.zeros((len(codes) + 1, 4), np.int64)
-    variables[:, layout.STATES] = [*n_states.tolist(), 1]
-    variables[:-1, layout.FIRST_WORD] = np.where(mapped > 0, (np.cumsum(mapped) - mapped) * stride, -1)
-    variables[:-1, layout.KEY_LOW :] = random_keys(2 * len(codes)).reshape(-1, 2)
+    variables[:, arrays.STATES] = [*n_states.tolist(), 1]
+    variables[:-1, arrays.FIRST_WORD] = np.where(mapped > 0, (np.cumsum(mapped) - mapped) * stride, -1)
+    variables[:-1, arrays.KEY_LOW :] = random_keys(2 * len(codes)).reshape(-1, 2)
     table = Table(
         codes,
         aligned_zeros(int(mapped.sum()) * stride),
@@ -47,7 +47,7 @@ def lay_out(codes: np.ndarray, n_states: np.ndarray, weights: np.ndarray | None,
         variables,
         np.array(blocks, np.int64),
         sum(rows * weight for rows, weight in runs),
-        layout.most_cells(codes.shape[1]),
+        arrays.most_cells(codes.shape[1]),
     )
     workers.run("bitmaps", len(codes), lambda some: fill_bitmaps(table, some.start, some.stop))
     return table

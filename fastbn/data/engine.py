@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastbn.data.blocks import lay_out, random_keys
-from fastbn.kernels import layout
-from fastbn.kernels.cache import ENTRY_BYTES, new_cache
-from fastbn.kernels.counting import joint_counts
-from fastbn.kernels.layout import VARIABLE, Scratch
-from fastbn.kernels.statistics import BDEU, K2, LIKELIHOOD, Statistic, tabulate
+from fastbn.kernels.engine import arrays
+from fastbn.kernels.engine.arrays import VARIABLE, Scratch
+from fastbn.kernels.engine.cache import ENTRY_BYTES, new_cache
+from fastbn.kernels.engine.counting import joint_counts
+from fastbn.kernels.engine.statistics import BDEU, K2, LIKELIHOOD, Statistic, tabulate
 from fastbn.workers import Workers
 
 DEFAULT_CACHE_BYTES = 64 << 20
@@ -48,7 +48,7 @@ class Engine:
     def scratch(self) -> Scratch:
         """The calling thread's working memory."""
         if not hasattr(self._local, "scratch"):
-            self._local.scratch = layout.new_scratch(*self.table.codes.shape)
+            self._local.scratch = arrays.new_scratch(*self.table.codes.shape)
         return self._local.scratch
 
     def clear_cache(self) -> None:
@@ -60,7 +60,7 @@ class Engine:
         if len(variables) == 0:
             return np.array(self.n_rows)
         shape = [int(self.n_states[variable]) for variable in variables]
-        counts = np.empty(math.prod(shape), layout.COUNT)
+        counts = np.empty(math.prod(shape), arrays.COUNT)
         *context, last = variables if len(variables) > 1 else [*variables, len(self.n_states)]
         joint_counts(self.table, self.scratch._replace(counts=counts), np.array(context, VARIABLE), int(last))
         return counts.reshape(shape).astype(np.int64)

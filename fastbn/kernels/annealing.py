@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.bits import lowest_bit
+from fastbn.kernels.engine.arrays import NOBODY, PARENTS, STATES, Scratch, Table
+from fastbn.kernels.engine.bits import lowest_bit
+from fastbn.kernels.engine.scores import Penalty, charge, configurations
+from fastbn.kernels.engine.statistics import Statistic, family_terms
 from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
-from fastbn.kernels.layout import NOBODY, PARENTS, STATES, Scratch, Table
-from fastbn.kernels.ordering import Links, earlier_candidates, slide, uniform
-from fastbn.kernels.scores import Penalty, charge, configurations
-from fastbn.kernels.statistics import Statistic, family_terms
+from fastbn.kernels.orders.sliding import Links, earlier_candidates, slide, uniform
 
 MEMO_SLOTS = 509
 # A smaller gain is a tie.

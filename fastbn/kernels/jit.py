@@ -31,7 +31,7 @@ signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 def _cache_folder() -> str | None:
     """Where compiled kernels are kept, or None if that place cannot be written."""
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     with suppress(OSError, RuntimeError):

@@ -13,12 +13,13 @@ from fastbn.errors import InputError, check_integer, check_number, listing, unkn
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Arc, Dag, as_dag
+from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.kernels.jit import running_time
-from fastbn.kernels.layout import NOBODY
-from fastbn.search.methods import AnyMethod, Method, as_method, method_name
+from fastbn.search.methods import AnyMethod, as_method, method_name
 from fastbn.search.result import Result
-from fastbn.search.rules import numbered_rules
+from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Progress, Run
+from fastbn.search.settings import Method
 from fastbn.stats.columns import numbered_families
 from fastbn.stats.score_names import score_name
 from fastbn.stats.scorer import Scorer
@@ -62,11 +63,11 @@ def learn(
         raise InputError("progress must be a function, which is given (stage, fraction, seconds)")
     workers = Workers(threads, math.inf if time_limit is None else began + time_limit)
     data = as_dataset(data)
-    rules = numbered_rules(constraints, data, workers.threads)
+    rules = Rules(constraints, data, workers.threads)
     run = Run(data, constraints, rules, int(seed), workers, progress, began)
 
     if isinstance(method, Method):
-        module, _, function = method.driver.partition(".")
+        module, _, function = method.driver.rpartition(".")
         found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
     else:
         found = _by_function(run, method)

@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from copy import copy
+from typing import Any
 
 import numpy as np
 
@@ -12,49 +13,82 @@ from fastbn.graph.dag import Arc
 from fastbn.stats.columns import numbered_order
 
 
-class Rules(NamedTuple):
-    """What a search may do."""
+class Rules:
+    """What a search may do. An arc is optional if it is neither required nor ruled out.
 
-    optional: np.ndarray  # [child, parent]: the arc is neither required nor ruled out
-    required: list[list[int]]  # each node's required parents
-    max_parents: int
-    order: np.ndarray | None
-    tiers: np.ndarray  # each node's tier, or -1
+    Attributes:
+        required: Each node's required parents.
+        max_parents: The most parents of a node, required ones included.
+        order: The nodes, parents first, or None.
+        tiers: Each node's tier, or -1.
+    """
+
+    def __init__(self, constraints: Constraints, data: Dataset, threads: int = 1) -> None:
+        """The dataset's engine is built here, once the constraints are seen to fit the table."""
+        n = len(data.names)
+
+        def numbered(arcs: Iterable[Arc]) -> list[int]:
+            return sorted(data.index(child) * n + data.index(parent) for parent, child in arcs)
+
+        self._nodes = np.arange(n)
+        self.order = None if constraints.order is None else numbered_order(constraints.order, data)
+        self._places = None if self.order is None else np.argsort(self.order)
+        self.max_parents = n if constraints.max_parents is None else constraints.max_parents
+        self._allowed = None if constraints.allowed is None else np.array(numbered(constraints.allowed), int)
+        settled = [
+            *constraints.forbidden,
+            *constraints.required,
+            *(arc[::-1] for arc in constraints.required),
+        ]
+        self._settled = np.array(numbered(settled), int)
+        self.required: list[list[int]] = [[] for _ in range(n)]
+        for arc in numbered(constraints.required):
+            self.required[arc // n].append(arc % n)
+        self.tiers = np.full(n, -1)
+        for name, number in constraints.tier_numbers().items():
+            self.tiers[data.index(name)] = number
+        # An arc leads from a rank to one that is no lower. A constant column depends on nothing, though some
+        # scores would be indifferent to its arcs, so its ranks fit no other.
+        top = len(constraints.tiers or ())
+        self._parent_ranks, self._child_ranks = self.tiers.copy(), np.where(self.tiers < 0, top, self.tiers)
+        constant = data.prepare(threads).constant
+        self._parent_ranks[constant], self._child_ranks[constant] = top + 1, -2
+
+    def allows(self, parents: Any, children: Any) -> Any:
+        """Whether each arc is optional. Takes two nodes, or arrays of nodes that broadcast."""
+        optional = (self._parent_ranks[parents] <= self._child_ranks[children]) & (parents != children)
+        if self._places is not None:
+            optional &= self._places[parents] < self._places[children]
+        if len(self._settled) or self._allowed is not None:
+            arcs = np.multiply(children, len(self._nodes), dtype=int) + parents
+            optional &= ~_among(arcs, self._settled)
+            optional &= self._allowed is None or _among(arcs, self._allowed)
+        return optional
+
+    def rows(self, children: np.ndarray) -> np.ndarray:
+        """For each of the children, a row that marks its optional parents among all nodes."""
+        return self.allows(self._nodes, children[:, None])
+
+    def candidates(self, child: int) -> np.ndarray:
+        """The child's optional parents."""
+        return np.flatnonzero(self.allows(self._nodes, child))
 
     def under(self, order: np.ndarray) -> "Rules":
         """These rules, and an order that agrees with the required arcs."""
-        position = np.argsort(order)
-        return self._replace(optional=self.optional & (position < position[:, None]), order=order)
+        ordered = copy(self)
+        ordered.order, ordered._places = order, np.argsort(order)
+        return ordered
+
+    @property
+    def optional(self) -> np.ndarray:
+        """[child, parent] for all pairs."""
+        if getattr(self, "_dense", (None,))[0] is not self._places or not hasattr(self, "_dense"):
+            self._dense = self._places, self.rows(self._nodes)
+        return self._dense[1]
 
 
-def numbered_rules(constraints: Constraints, data: Dataset, threads: int = 1) -> Rules:
-    """The rules that the constraints set for this dataset, whose engine is built once they are checked."""
-    n = len(data.names)
-
-    def cells(arcs: Iterable[Arc]) -> tuple[list[int], list[int]]:
-        return [data.index(child) for _, child in arcs], [data.index(parent) for parent, _ in arcs]
-
-    order = None if constraints.order is None else numbered_order(constraints.order, data)
-    optional = np.full((n, n), constraints.allowed is None)
-    optional[cells(constraints.allowed or ())] = True
-    optional[cells(constraints.forbidden)] = False
-    np.fill_diagonal(optional, False)
-    tiers = np.full(n, -1)
-    for name, number in constraints.tier_numbers().items():
-        tiers[data.index(name)] = number
-    if constraints.tiers:
-        optional &= (tiers <= tiers[:, None]) | (tiers[:, None] < 0)
-    required: list[list[int]] = [[] for _ in range(n)]
-    for child, parent in sorted(zip(*cells(constraints.required), strict=True)):
-        required[child].append(parent)
-        optional[child, parent] = optional[parent, child] = False
-    # A constant column depends on nothing, though some scores would be indifferent to its arcs.
-    constant = data.prepare(threads).constant
-    optional[constant] = optional[:, constant] = False
-    rules = Rules(
-        optional, required, n if constraints.max_parents is None else constraints.max_parents, None, tiers
-    )
-    return rules if order is None else rules.under(order)
+def _among(values: Any, ascending: np.ndarray) -> Any:
+    return ascending.searchsorted(values, "right") > ascending.searchsorted(values)
 
 
 def topological_order(parents: Sequence[Sequence[int]], priority: Sequence[float] | np.ndarray) -> np.ndarray:

@@ -11,9 +11,9 @@ import numpy as np
 from fastbn.data.dataset import Dataset
 from fastbn.graph.constraints import Constraints
 from fastbn.kernels.jit import running_time
-from fastbn.search.methods import Method
 from fastbn.search.result import Stopped
 from fastbn.search.rules import Rules
+from fastbn.search.settings import Method
 from fastbn.workers import TimeUp, Workers
 
 REPORT_SECONDS = 0.05

@@ -15,8 +15,9 @@ from fastbn.graph.dag import Dag
 from fastbn.graph.document import document_text
 from fastbn.graph.files import FilePath, extension, graph_parts, save_graph, write_lines
 from fastbn.graph.names import label_index
-from fastbn.search.methods import Method, make_method, method_name
+from fastbn.search.methods import make_method, method_name
 from fastbn.search.result import Result
+from fastbn.search.settings import Method
 from fastbn.stats.score_names import BDeu
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.errors import InputError, known_options
-from fastbn.kernels.layout import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.stats.columns import as_names
 from fastbn.stats.tester import Tester
 from fastbn.workers import Workers

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastbn.kernels import separation
-from fastbn.kernels.layout import VARIABLE
-from fastbn.kernels.separation import CHILD, FIRST_HUB, FIRST_MEMBER, NEXT_HUB, NEXT_MEMBER, PARENT
+from fastbn.kernels.benedict import separation
+from fastbn.kernels.benedict.separation import CHILD, FIRST_HUB, FIRST_MEMBER, NEXT_HUB, NEXT_MEMBER, PARENT
+from fastbn.kernels.engine.arrays import VARIABLE
 from fastbn.workers import Workers
 
 

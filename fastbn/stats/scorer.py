@@ -8,9 +8,9 @@ import numpy as np
 
 from fastbn.data.dataset import Dataset
 from fastbn.errors import InputError
-from fastbn.kernels.layout import NOBODY, VARIABLE
-from fastbn.kernels.scores import Penalty, neighbour_scores
-from fastbn.kernels.statistics import BDEU, K2, LIKELIHOOD
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.scores import Penalty, neighbour_scores
+from fastbn.kernels.engine.statistics import BDEU, K2, LIKELIHOOD
 from fastbn.stats.score_names import BDeu, Score, check_score, score_name
 from fastbn.workers import Workers
 

@@ -9,7 +9,7 @@ import numpy as np
 from fastbn.data.dataset import Dataset, dataset_for
 from fastbn.errors import InputError, check_choice, known_options
 from fastbn.graph.dag import as_dag
-from fastbn.kernels.layout import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.stats.columns import numbered_families, numbered_order
 from fastbn.stats.linked_graph import LinkedGraph
 from fastbn.stats.pair_weights import weighted_pairs

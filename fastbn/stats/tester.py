@@ -7,7 +7,7 @@ from scipy.special import chdtrc, chdtri
 
 from fastbn.data.dataset import Dataset
 from fastbn.errors import check_choice
-from fastbn.kernels.information import adjusted_degrees, dependences
+from fastbn.kernels.engine.information import adjusted_degrees, dependences
 from fastbn.workers import Workers
 
 

@@ -18,7 +18,7 @@ from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Arc, Dag
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
-from fastbn.search.rules import numbered_rules
+from fastbn.search.rules import Rules
 from fastbn.search.run import Progress
 from fastbn.study.consensus import Bootstrap, Limits, count_votes
 from fastbn.study.directions import constrained_class
@@ -68,7 +68,7 @@ def bootstrap(
     if not isinstance(constraints, Constraints):
         raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
     data = distinct_rows(as_dataset(data))
-    rules = numbered_rules(constraints, data)
+    rules = Rules(constraints, data)
 
     def optional(parent: Hashable, child: Hashable) -> bool:
         return bool(rules.optional[data.index(child), data.index(parent)])

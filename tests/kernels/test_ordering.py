@@ -6,12 +6,12 @@ import numba
 import numpy as np
 import pytest
 
-from fastbn.kernels.bits import VECTOR_WORDS
-from fastbn.kernels.family_pool import BEST, LATEST, WORK_ROWS, Chain, Pool, anneal_order, offer
-from fastbn.kernels.layout import VARIABLE
-from fastbn.kernels.ordering import slide
-from fastbn.kernels.recombination import recombine
-from fastbn.search.candidates import ties, watchers
+from fastbn.kernels.engine.arrays import VARIABLE
+from fastbn.kernels.engine.bits import VECTOR_WORDS
+from fastbn.kernels.orders.family_pool import BEST, LATEST, WORK_ROWS, Chain, Pool, anneal_order, offer
+from fastbn.kernels.orders.recombination import recombine
+from fastbn.kernels.orders.sliding import slide
+from fastbn.search.candidate_parents import ties, watchers
 
 
 @numba.njit

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from fastbn.data.engine import Engine
-from fastbn.kernels.layout import COUNT, VARIABLE
-from fastbn.kernels.sparse import split_groups
+from fastbn.kernels.engine.arrays import COUNT, VARIABLE
+from fastbn.kernels.engine.sparse import split_groups
 
 # Not cached, since the cache would miss a change to the subroutine.
 split = numba.njit(lambda *arguments: split_groups(*arguments))

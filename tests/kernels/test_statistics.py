@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fastbn
-from fastbn.kernels.layout import NOBODY, VARIABLE
-from fastbn.kernels.scores import neighbour_scores
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.scores import neighbour_scores
 from fastbn.stats.scorer import Scorer, padded
 from fastbn.workers import Workers
 from tests.naive.counting import Table

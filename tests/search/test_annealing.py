@@ -10,9 +10,9 @@ from scipy.stats import chi2_contingency
 
 import fastbn
 from fastbn import Constraints, DeterministicAnnealing, learn
-from fastbn.search.annealer import Annealer
-from fastbn.search.restriction import Restriction
-from fastbn.search.rules import numbered_rules
+from fastbn.search.annealing.probabilities import Annealer
+from fastbn.search.annealing.restriction import Restriction
+from fastbn.search.rules import Rules
 from fastbn.search.run import Run
 from fastbn.stats.scorer import Scorer, padded
 from fastbn.workers import Workers
@@ -26,7 +26,7 @@ TABLE = Table(FRAME)
 def started(data, ordered=True, seed=0, **settings):
     """An annealer with every permitted arc at 0.5."""
     data = data if isinstance(data, fastbn.Dataset) else fastbn.Dataset(data)
-    rules = numbered_rules(Constraints(order=data.columns if ordered else None), data)
+    rules = Rules(Constraints(order=data.columns if ordered else None), data)
     method, n = DeterministicAnnealing(**settings), len(data.names)
     annealer = Annealer(Scorer(data, method.score, Workers(1)), rules, method, n, seed)
     annealer.nominate(annealer.nodes, padded(list(map(np.flatnonzero, rules.optional))), 0.0, keep=False)
@@ -127,7 +127,7 @@ def test_sliding_keeps_probability_on_forward_arcs_and_the_totals_true(seed):
 def test_a_sampled_family_of_30_parents_costs_no_more_memory_than_the_data():
     started(FRAME, samples=2)
     data = fastbn.Dataset(chain_frame(150_000, [2] * 31))
-    rules = numbered_rules(Constraints(order=range(31)), data)
+    rules = Rules(Constraints(order=range(31)), data)
     annealer = Annealer(Scorer(data, "k2", Workers(1)), rules, DeterministicAnnealing(samples=2), 31, 0)
     annealer.nominate(np.array([30]), np.arange(30)[None], np.inf, keep=False)
     tracemalloc.start()
@@ -142,7 +142,7 @@ def test_a_sampled_family_of_30_parents_costs_no_more_memory_than_the_data():
 
 def strengths(frame, parents, **settings):
     data = fastbn.Dataset(frame)
-    run = Run(data, Constraints(), numbered_rules(Constraints(), data), 0, Workers(1), None, 0.0)
+    run = Run(data, Constraints(), Rules(Constraints(), data), 0, Workers(1), None, 0.0)
     restriction = Restriction(run, DeterministicAnnealing(**settings))
     restriction.rank(parents, range(len(parents)))
     return restriction.strengths

@@ -75,8 +75,8 @@ def test_copies_tie_and_constant_columns_get_no_arcs(variant, stop, eager_thread
 
 @both
 def test_kernel_calls_that_run_out_of_budget_resume(variant, monkeypatch):
-    monkeypatch.setattr("fastbn.search.candidate_arcs.BUDGET_ROWS", 1)
-    monkeypatch.setattr("fastbn.search.candidate_arcs.MEMO_BYTES", 128)
+    monkeypatch.setattr("fastbn.search.benedict.candidate_arcs.BUDGET_ROWS", 1)
+    monkeypatch.setattr("fastbn.search.benedict.candidate_arcs.MEMO_BYTES", 128)
     dag, frame = sampled(8, 400, 0, degree=3)
     assert_literal(frame, variant(), Constraints(order=dag.topological_order()[::-1]))
 

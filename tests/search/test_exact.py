@@ -64,8 +64,8 @@ def test_parents_that_matter_only_together_are_not_pruned():
 def test_small_batches_give_the_same_graph(monkeypatch):
     _, frame = sampled(9, 500, 0, degree=4)
     expected = learn(frame, "exact").dag
-    monkeypatch.setattr("fastbn.search.exact.SETS_AT_ONCE", 3)
-    monkeypatch.setattr("fastbn.search.exact.SUBSETS_AT_ONCE", 7)
+    monkeypatch.setattr("fastbn.search.exact.driver.SETS_AT_ONCE", 3)
+    monkeypatch.setattr("fastbn.search.exact.driver.SUBSETS_AT_ONCE", 7)
     assert learn(frame, "exact").dag == expected
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import fastbn
 from fastbn import PC, Constraints, Cpdag, Dag, learn
-from fastbn.search.pc import pc_with
-from fastbn.search.rules import numbered_rules
+from fastbn.search.pc.driver import pc_with
+from fastbn.search.rules import Rules
 from fastbn.search.run import Run
 from fastbn.workers import Workers
 from tests.naive.counting import Table
@@ -17,7 +17,7 @@ from tests.naive.problems import chain_frame, random_arcs, random_constraints, s
 def with_oracle(truth, constraints):
     """PC's CPDAG, graph and notes when its tests are d-separation in a graph on 0, 1, ..."""
     data = fastbn.Dataset(chain_frame(60, [2] * len(truth.nodes)))
-    run = Run(data, constraints, numbered_rules(constraints, data), 0, Workers(1), None, 0.0)
+    run = Run(data, constraints, Rules(constraints, data), 0, Workers(1), None, 0.0)
 
     def oracle(*tests):
         rows = zip(*(column.tolist() for column in tests), strict=True)
@@ -72,7 +72,7 @@ def test_a_required_arc_orients_all_that_follows_from_it(classes):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_an_oracle_gives_the_true_cpdag(seed, monkeypatch):
-    monkeypatch.setattr("fastbn.search.pc.TESTS_AT_ONCE", 32)
+    monkeypatch.setattr("fastbn.search.pc.driver.TESTS_AT_ONCE", 32)
     random = np.random.default_rng(seed)
     truth = Dag(range(10), random_arcs(random.permutation(10).tolist(), 0.3, random))
     pattern, dag, notes = with_oracle(truth, Constraints())

@@ -1,0 +1,1 @@
+"""BENEDICT's inner loops."""

@@ -1,0 +1,1 @@
+"""Counting, the cache, and the statistics that every score and test is built from."""

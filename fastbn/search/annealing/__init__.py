@@ -1,0 +1,1 @@
+"""Deterministic annealing (Hassan, Atiya and Talkhan)."""

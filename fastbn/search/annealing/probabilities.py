@@ -1,0 +1,175 @@
+"""The matrix of arc probabilities that deterministic annealing cools."""
+
+import numpy as np
+from scipy.special import expit
+
+from fastbn.errors import InputError
+from fastbn.kernels.annealing import (
+    ENTROPY,
+    EXPECTED_SCORE,
+    MEMO_SLOTS,
+    TIE,
+    Arcs,
+    Scoring,
+    mean_field,
+    propose,
+    slide_nodes,
+)
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.search.annealing.settings import DeterministicAnnealing
+from fastbn.search.candidate_parents import ties, watchers
+from fastbn.search.rules import Rules, topological_order
+from fastbn.stats.scorer import Scorer, padded
+
+MAX_UNIFORMS = 1 << 27
+# A moving order starts at a beta of this over the number of rows.
+ORDER_HEAT = 30
+# Under a given order, entropy holds an arc that adds nothing below this logit.
+SURE = 10
+
+
+class Annealer:
+    """Each node's candidate parents with their probabilities, under an order that may itself move."""
+
+    def __init__(
+        self, scorer: Scorer, rules: Rules, method: DeterministicAnnealing, width: int, seed: int
+    ) -> None:
+        n, samples = len(rules.required), 0 if method.exact_expectation else method.samples or 1
+        if n * width * samples > MAX_UNIFORMS:
+            raise InputError(
+                f"samples must be at most {MAX_UNIFORMS // (n * width):,} for {n:,} columns, not {samples:,}"
+            )
+        self.scorer, self.rules, self.method, self.nodes = scorer, rules, method, np.arange(n)
+        self.random = random = np.random.default_rng(seed)
+        order = topological_order(rules.required, random.random(n)) if rules.order is None else rules.order
+        self.keys = np.argsort(order).astype(float)
+        # An arc's uniform numbers fall one in each of `samples` equal parts, which steadies the mean.
+        strata = random.random((n, width, samples)).argsort(axis=2)
+        self.arcs = Arcs(
+            candidates=np.full((n, width), NOBODY, VARIABLE),
+            slots=np.zeros(n, np.int64),
+            required=padded(rules.required),
+            logits=np.full((n, width), -np.inf),
+            uniforms=(strata + random.random(strata.shape)) / max(samples, 1),
+            samples=np.zeros((n, samples), np.int64),
+            memo_masks=np.full((n, MEMO_SLOTS), -1),
+            memo_scores=np.empty((n, MEMO_SLOTS)),
+            totals=np.zeros((n, 2)),
+        )
+        self._tabu = np.full((n, method.tabu_length), np.nan)
+        self._randoms = random.integers(1, 1 << 63, (n, 8), np.uint64)
+        self._tied = ties(rules.required)
+
+    @property
+    def entropy(self) -> float:
+        """H, in nats."""
+        return float(self.arcs.totals[:, ENTROPY].sum())
+
+    @property
+    def expected_score(self) -> float:
+        """The mean score of the sampled graphs, or the exact expectation."""
+        return float(self.arcs.totals[:, EXPECTED_SCORE].sum())
+
+    def nominate(self, nodes: np.ndarray, candidates: np.ndarray, logit: float, *, keep: bool) -> None:
+        """Give the nodes these candidates, padded, at this logit; with `keep`, old ones keep their own."""
+        arcs = self.arcs
+        fresh = np.full((len(nodes), arcs.candidates.shape[1]), NOBODY, VARIABLE)
+        fresh[:, : candidates.shape[1]] = candidates
+        logits = np.full(fresh.shape, logit)
+        if keep:
+            rows, new, old = np.nonzero(fresh[:, :, None] == arcs.candidates[nodes][:, None, :])
+            logits[rows, new] = arcs.logits[nodes[rows], old]
+        arcs.memo_masks[nodes[(fresh != arcs.candidates[nodes]).any(axis=1)]] = -1
+        arcs.candidates[nodes], arcs.logits[nodes] = fresh, np.where(fresh == NOBODY, -np.inf, logits)
+        arcs.slots[nodes] = (fresh != NOBODY).sum(axis=1)
+
+    def measure(self, nodes: np.ndarray) -> None:
+        """Bring the nodes' samples, entropy and expected score up to date."""
+        self.scorer.workers.run("measure", len(nodes), lambda some: self._sweep(nodes[some], 1.0, 0))
+
+    def update(self, nodes: np.ndarray, beta: float) -> None:
+        """Raise F at this beta, by the method's update."""
+
+        def job(some: slice) -> None:
+            if self.method.update == "random":
+                search = self.method.proposals, self._tabu, self._randoms
+                self._sweep(nodes[some], beta, 0)
+                propose(self._scoring(), self.arcs, nodes[some], self.keys, beta, *search)
+            self._sweep(nodes[some], beta, int(self.method.update == "mean-field"))
+
+        self.scorer.workers.run("update", len(nodes), job)
+
+    def break_ties(self, nodes: np.ndarray) -> None:
+        """Round one arc at a time where rounding all at once falls short or keeps an arc that adds nothing.
+
+        Copies of a column each add nothing while another is likely to be a parent, so all stay near 0.5.
+        """
+        logits, sure = self.arcs.logits[nodes], np.inf if self.rules.order is None else SURE
+        unsure = nodes[((np.abs(logits) < 1).sum(axis=1) > 1) | ((logits > 0) & (logits < sure)).any(axis=1)]
+        if not len(unsure):
+            return
+        self.measure(unsure)
+        parents = self.parents()
+        changes = padded([[node, *parents[node]] for node in unsure])
+        scores = self.scorer.neighbours(unsure, changes[:, 1:], changes)
+        short = scores[:, 0] < self.arcs.totals[unsure, EXPECTED_SCORE] - 1
+        due = short | (np.abs(scores[:, 1:] - scores[:, :1]) < TIE).any(axis=1)
+        if not due.any():
+            return
+        tied, before = unsure[due], self.arcs.logits.copy()
+        self.scorer.workers.run("ties", len(tied), lambda some: self._sweep(tied[some], np.inf, 1))
+        parents = self.parents()
+        worse = tied[self.scorer.families(tied, [parents[node] for node in tied]) < scores[due, 0] - TIE]
+        self.arcs.logits[worse] = before[worse]
+        self.measure(worse)
+
+    def slide(self, beta: float) -> None:
+        """Move each node in turn to the place of greatest F, as mean-field sweeps price it."""
+        if self.method.update == "mean-field":
+            self._slide(beta)
+            return
+        # The random update has a scale of beta of its own, and its arcs keep their probabilities.
+        beta, own = beta * ORDER_HEAT / self.scorer.data.n_rows, self.arcs.logits.copy()
+        self.scorer.workers.run(
+            "update", len(self.nodes), lambda some: self._sweep(self.nodes[some], beta, 1)
+        )
+        self._slide(beta)
+        np.copyto(self.arcs.logits, own, where=own > -np.inf)
+        self.measure(self.nodes)
+
+    def _slide(self, beta: float) -> None:
+        n, width = self.arcs.logits.shape
+        links = watchers(self.arcs.candidates), self._tied
+        scratch = np.empty((n + width + 2, 2)), np.empty(width), np.empty(1, np.int64), self._randoms[0]
+        turns = self.random.permutation(n)
+
+        def job(some: slice) -> None:
+            slide_nodes(self._scoring(), self.arcs, turns[some], self.keys, beta, *links, *scratch)
+
+        self.scorer.workers.in_turn().run("slide", n, job)
+        self.keys[self.keys.argsort(kind="stable")] = self.nodes
+
+    def parents(self) -> list[list[int]]:
+        """Each node's required parents, then its likeliest ones over 0.5, as far as max_parents allows."""
+        ranking = np.argsort(-self.arcs.logits, axis=1, kind="stable")
+        likely = (self.arcs.logits > 0) & (self.keys[self.arcs.candidates] < self.keys[:, None])
+        rows = np.take_along_axis(np.where(likely, self.arcs.candidates, NOBODY), ranking, axis=1).tolist()
+        return [
+            [*required, *(parent for parent in row if parent != NOBODY)][: self.rules.max_parents]
+            for required, row in zip(self.rules.required, rows, strict=True)
+        ]
+
+    def probabilities(self) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each child: its candidates and required parents, padded, and their probabilities."""
+        arcs = self.arcs
+        forward = np.where(self.keys[arcs.candidates] < self.keys[:, None], arcs.candidates, NOBODY)
+        return np.hstack([forward, arcs.required]), np.hstack(
+            [expit(arcs.logits), np.ones(arcs.required.shape)]
+        )
+
+    def _scoring(self) -> Scoring:
+        engine = self.scorer.engine
+        return Scoring(engine.table, engine.scratch, self.scorer.statistic, self.scorer.penalty)
+
+    def _sweep(self, nodes: np.ndarray, beta: float, sweeps: int) -> None:
+        mean_field(self._scoring(), self.arcs, nodes, self.keys, beta, sweeps)

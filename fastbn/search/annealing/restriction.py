@@ -1,0 +1,95 @@
+"""Which arcs annealing considers (section 4.1 of its paper)."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.special import chdtrc, rel_entr
+
+from fastbn.data.engine import Engine
+from fastbn.search.annealing.settings import DeterministicAnnealing
+from fastbn.search.candidate_parents import gain_rows
+from fastbn.search.rules import topological_order
+from fastbn.search.run import Run
+from fastbn.stats.scorer import Scorer, padded
+
+SIMULATED_ROWS = 10_000
+MAX_SIMULATED_CELLS = 1 << 22
+
+
+class Restriction:
+    """`strengths[child, parent]` ranks the arcs that pass the filter, given the parents found so far."""
+
+    def __init__(self, run: Run, method: DeterministicAnnealing) -> None:
+        self._run, self._measure = run, method.measure
+        self._random = np.random.default_rng([run.seed, 1])
+        # The gain in likelihood is N I(child; parent | parents), the shielding measure.
+        self._scorer = Scorer(run.data, method.score if method.measure == "gain" else "loglik", run.workers)
+        self._passed = run.rules.optional
+        if method.filter_alpha is not None:
+            self._passed = self._passed & ~self._independent(method.filter_alpha, method.filter_information)
+        self._given: dict[int, frozenset[int]] = {}
+        self.strengths = np.empty((run.n, run.n), np.float32)
+
+    def rank(self, parents: Sequence[Sequence[int]], nodes: Iterable[int]) -> None:
+        """Bring these nodes' `strengths` up to date. A node's present parents come first."""
+        sets = {node: frozenset(parents[node]) for node in nodes}
+        due = np.array([node for node, members in sets.items() if members != self._given.get(node)], np.int64)
+        self._given.update(sets)
+        if self._measure == "discrepancy" and any(parents):
+            if len(due):
+                self._rank_by_discrepancy(parents)
+        elif len(due):
+            given = padded([() if self._measure == "mutual-information" else parents[node] for node in due])
+            self.strengths[due] = np.vstack(
+                [*gain_rows(self._scorer, due, given, self._passed[due])], dtype=np.float32
+            )
+        for child, members in sets.items():
+            self.strengths[child, list(members.difference(self._run.rules.required[child]))] = np.inf
+
+    def _independent(self, alpha: float, least_information: float) -> np.ndarray:
+        """The pairs that fail both the chi-square test and the test of mutual information."""
+        run, scorer = self._run, Scorer(self._run.data, "loglik", self._run.workers)
+        tried = run.rules.optional | run.rules.optional.T
+        gains = gain_rows(scorer, np.arange(run.n), padded([()] * run.n), np.tril(tried))
+        failed = np.tril(tried) & np.vstack([rows < least_information * run.data.n_rows for rows in gains])
+        for a, b in zip(*np.nonzero(failed), strict=True):
+            run.workers.check_time()
+            failed[a, b] = pearson_p_value(run.data.engine.counts([a, b])) > alpha
+        return failed | failed.T
+
+    def _rank_by_discrepancy(self, parents: Sequence[Sequence[int]]) -> None:
+        """The divergence of each pair's frequencies from those that the network so far implies."""
+        engine, model = self._run.data.engine, self._simulate(parents)
+        self.strengths[:] = -np.inf
+        for a, b in zip(*np.nonzero(np.tril(self._passed | self._passed.T)), strict=True):
+            self._run.workers.check_time()
+            seen, implied = engine.counts([a, b]), model.counts([a, b]) + 0.5
+            self.strengths[a, b] = self.strengths[b, a] = rel_entr(
+                seen / seen.sum(), implied / implied.sum()
+            ).sum()
+        self.strengths[~self._passed] = -np.inf
+
+    def _simulate(self, parents: Sequence[Sequence[int]]) -> Engine:
+        """Rows drawn from the network so far."""
+        data = self._run.data
+        codes = np.zeros((len(parents), SIMULATED_ROWS), data.codes.dtype)
+        for node in topological_order(parents, range(len(parents))):
+            sizes = np.cumprod(data.n_states[[node, *parents[node]]], dtype=float)[1:]
+            kept = [
+                parent
+                for parent, size in zip(parents[node], sizes, strict=True)
+                if size <= MAX_SIMULATED_CELLS
+            ]
+            ends = (data.engine.counts([*kept, node]) + 1e-6).cumsum(axis=-1)[tuple(codes[kept])]
+            codes[node] = (ends[..., :-1] <= self._random.random((SIMULATED_ROWS, 1)) * ends[..., -1:]).sum(
+                axis=1
+            )
+        return Engine(codes, data.n_states, None, 0)
+
+
+def pearson_p_value(counts: np.ndarray) -> float:
+    """The p-value of Pearson's chi-square test on a two-way table."""
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)].astype(float)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    degrees = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return float(chdtrc(degrees, ((counts - expected) ** 2 / expected).sum())) if degrees else 1.0

@@ -1,0 +1,80 @@
+"""The settings of deterministic annealing."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from fastbn.errors import InputError, check_choice, check_integer, check_number
+from fastbn.search.settings import MAX_CANDIDATES, Method, check_built_in_score
+from fastbn.stats.score_names import Score
+
+MAX_EXACT_CANDIDATES = 16
+
+
+@dataclass(frozen=True)
+class DeterministicAnnealing(Method):
+    """Deterministic annealing of a matrix of arc probabilities.
+
+    Attributes:
+        score: The score whose expectation is maximised.
+        update: The closed-form "mean-field" update, or the paper's "random" proposals.
+        beta_start: The first inverse temperature. The default follows the update and the number of rows.
+        beta_growth: The factor by which beta rises: by default 1.5, 2 with no order, 1.3 for random.
+        beta_max: Annealing ends at this beta at the latest.
+        entropy_threshold: Annealing ends when a candidate arc's mean entropy, in nats, falls under this.
+        samples: Graphs drawn for the Monte Carlo score. By default 8, 4 with no order, 100 for random.
+        exact_expectation: Sum over all parent sets instead of sampling, for up to 16 candidates.
+        tabu_length: How many recent matrices the random update may not return to.
+        proposals: Random proposals for each candidate arc at each beta.
+        candidates: The most candidate parents that a node has at a time.
+        measure: How candidates are ranked, given the parents found so far.
+        filter_alpha: Drop a pair whose chi-square p-value is above this and that fails filter_information.
+        filter_information: The mutual information, in nats, under which a pair fails the second test.
+        explore: The chance that a node tries an arc from outside its candidates, at each beta.
+        passes: The most times that candidates are picked and annealed.
+    """
+
+    name = "annealing"
+    driver = "annealing.driver.anneal"
+
+    score: Score = "k2"
+    update: Literal["mean-field", "random"] = "mean-field"
+    _: KW_ONLY
+    beta_start: float | None = None
+    beta_growth: float | None = None
+    beta_max: float = 1e4
+    entropy_threshold: float = 0.01
+    samples: int | None = None
+    exact_expectation: bool = False
+    tabu_length: int = 10
+    proposals: int = 5
+    candidates: int = 8
+    measure: Literal["gain", "mutual-information", "discrepancy", "shielding"] = "gain"
+    filter_alpha: float | None = None
+    filter_information: float = 0.001
+    explore: float = 0.0
+    passes: int = 4
+
+    def __post_init__(self) -> None:
+        check_built_in_score(self)
+        check_choice("update", self.update, ("mean-field", "random"))
+        check_choice("measure", self.measure, ("gain", "mutual-information", "discrepancy", "shielding"))
+        check_choice("exact_expectation", self.exact_expectation, (True, False))
+        check_number("beta_max", self.beta_max, 0)
+        if self.beta_start is not None:
+            check_number("beta_start", self.beta_start, 0)
+            if self.beta_start > self.beta_max:
+                raise InputError(f"beta_start ({self.beta_start:g}) is above beta_max ({self.beta_max:g})")
+        if self.beta_growth is not None:
+            check_number("beta_growth", self.beta_growth, 1.001, closed=True)
+        check_number("entropy_threshold", self.entropy_threshold, 0, 0.693)
+        if self.samples is not None:
+            check_integer("samples", self.samples, 1, 100_000)
+        check_integer("tabu_length", self.tabu_length, 0, 10_000)
+        check_integer("proposals", self.proposals, 1, 10_000)
+        most = MAX_EXACT_CANDIDATES if self.exact_expectation else MAX_CANDIDATES - 1
+        check_integer("candidates", self.candidates, 1, most)
+        if self.filter_alpha is not None:
+            check_number("filter_alpha", self.filter_alpha, 0, 1)
+        check_number("filter_information", self.filter_information, 0, closed=True)
+        check_number("explore", self.explore, 0, 1, closed=True)
+        check_integer("passes", self.passes, 1)

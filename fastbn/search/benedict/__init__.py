@@ -1,0 +1,1 @@
+"""BENEDICT-dsep and BENEDICT-step (Acid and de Campos 2001)."""

@@ -1,0 +1,66 @@
+"""The settings of hill climbing and tabu search."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from fastbn.errors import InputError, check_integer
+from fastbn.search.settings import Method
+from fastbn.stats.score_names import Score, check_score
+
+
+@dataclass(frozen=True)
+class HillClimb(Method):
+    """Hill climbing: add, remove or reverse the arc that most raises the score, while one does.
+
+    Attributes:
+        score: The score to maximise.
+        start: The graph to start from, or its arcs.
+        restarts: How many times to disturb the best graph and search again.
+        perturbation: The random moves that make up one disturbance.
+        max_steps: The most moves to make.
+    """
+
+    name = "hill-climb"
+    driver = "hill_climb.driver.hill_climb"
+
+    score: Score = "bic"
+    _: KW_ONLY
+    start: Any = ()
+    restarts: int = 0
+    perturbation: int = 10
+    max_steps: int | None = None
+
+    def __post_init__(self) -> None:
+        check_score(self.score)
+        check_integer("restarts", self.restarts, 0)
+        check_integer("perturbation", self.perturbation, 1)
+        if self.max_steps is not None:
+            check_integer("max_steps", self.max_steps, 0)
+        graph = getattr(self.start, "dag", self.start)
+        try:
+            arcs = tuple((parent, child) for parent, child in getattr(graph, "arcs", graph) or ())
+        except (TypeError, ValueError):
+            raise InputError("start must be a graph or a list of (parent, child) pairs") from None
+        object.__setattr__(self, "start", arcs)
+
+
+@dataclass(frozen=True)
+class Tabu(HillClimb):
+    """Tabu search: hill climbing that goes on past a local optimum without undoing its recent moves.
+
+    Attributes:
+        tabu_length: For how many moves a changed pair of nodes is left alone.
+        patience: How many moves in a row may fail to beat the best graph.
+    """
+
+    name = "tabu"
+    driver = "hill_climb.driver.hill_climb"
+
+    _: KW_ONLY
+    tabu_length: int = 20
+    patience: int = 100
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_integer("tabu_length", self.tabu_length, 1)
+        check_integer("patience", self.patience, 1)

@@ -1,0 +1,1 @@
+"""The K2 algorithm."""

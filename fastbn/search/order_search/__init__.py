@@ -1,0 +1,1 @@
+"""Annealing over orders, the default method."""

@@ -1,0 +1,86 @@
+"""The chains of orders that order search anneals."""
+
+import numpy as np
+
+from fastbn.kernels.orders.family_pool import BEST, LATEST, WORK_ROWS, Chain, anneal_order
+from fastbn.kernels.orders.recombination import recombine
+from fastbn.search.candidate_parents import ties
+from fastbn.search.order_search.families import Families
+from fastbn.search.rules import topological_order
+from fastbn.search.run import Run
+from fastbn.search.settings import MAX_CANDIDATES
+
+
+class Chains:
+    """A fixed number of seeded chains, so that threads change nothing, and the best graph of them all."""
+
+    def __init__(self, run: Run, families: Families, count: int) -> None:
+        self._run, self._families, self._tied = run, families, ties(run.rules.required)
+        random, n = np.random.default_rng(run.seed), run.n
+        self._leader, *self._chains = (
+            Chain(
+                keys=np.argsort(topological_order(run.rules.required, random.random(n))).astype(float),
+                masks=np.zeros((2, n), np.int64),
+                scores=np.tile(families.empty_scores, (2, 1)),
+                work=np.zeros((WORK_ROWS, n), np.int64),
+                crossings=np.empty((n + MAX_CANDIDATES + 2, 2)),
+                # Only the first word is used; the rest keep other threads off its cache line.
+                random=random.integers(1, 1 << 63, 16, np.uint64),
+            )
+            for _ in range(count + 1)
+        )
+
+    @property
+    def best(self) -> np.ndarray:
+        """The best graph so far."""
+        return self._leader.masks[BEST].copy()
+
+    @property
+    def score(self) -> float:
+        """Its score."""
+        return float(self._leader.scores[BEST].sum())
+
+    def cool(self, temperatures: np.ndarray) -> np.ndarray:
+        """Take each chain on through the temperatures. Returns their graphs."""
+
+        def job(some: slice) -> None:
+            for chain in self._chains[some]:
+                self._anneal(chain, temperatures)
+                # Keys that are always drawn between others would run out of precision.
+                chain.keys[chain.keys.argsort(kind="stable")] = np.arange(len(chain.keys))
+
+        self._run.workers.run("cooling", len(self._chains), job)
+        return self._gather(LATEST)
+
+    def quench(self, schedules: list[np.ndarray], times: int) -> np.ndarray:
+        """Let each chain reheat the best graph's order `times` times, keeping what improves it.
+
+        Returns the graphs that the last quenches ended in.
+        """
+        graphs = np.empty((len(self._chains), self._run.n), np.int64)
+
+        def job(some: slice) -> None:
+            for number, chain in list(enumerate(self._chains))[some]:
+                chain.masks[:], chain.scores[:] = self._leader.masks[BEST], self._leader.scores[BEST]
+                self._recombine(chain)
+                for time in range(times):
+                    self._run.workers.check_time()
+                    self._anneal(chain, schedules[(number + time) % len(schedules)])
+                    graphs[number] = chain.masks[LATEST]
+                    self._recombine(chain)
+
+        self._run.workers.run(("quenching", times), len(self._chains), job)
+        self._gather(BEST)
+        return graphs
+
+    def _gather(self, which: int) -> np.ndarray:
+        for chain in self._chains:
+            self._leader.masks[LATEST], self._leader.scores[LATEST] = chain.masks[which], chain.scores[which]
+            self._recombine(self._leader)
+        return np.array([chain.masks[which] for chain in self._chains])
+
+    def _anneal(self, chain: Chain, temperatures: np.ndarray) -> None:
+        anneal_order(self._families.pool, self._families.watchers, self._tied, chain, temperatures)
+
+    def _recombine(self, chain: Chain) -> None:
+        recombine(self._families.pool.candidates, self._tied, chain, self._families.scorer.tolerance)

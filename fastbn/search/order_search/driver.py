@@ -1,0 +1,123 @@
+"""Annealing over orders, the default method.
+
+Chains of orders are annealed on a pool of scored families, which needs no counting. Between rounds, the
+pool grows by the neighbours of the families that the chains chose.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fastbn.search.hill_climb.climber import Climber
+from fastbn.search.hill_climb.driver import uphill_moves
+from fastbn.search.order_search.chains import Chains
+from fastbn.search.order_search.families import Families
+from fastbn.search.order_search.settings import OrderSearch
+from fastbn.search.rules import topological_order
+from fastbn.search.run import Found, Run
+from fastbn.stats.scorer import Scorer
+
+FIRST_CANDIDATES = 24
+MORE_CANDIDATES = 3
+COOLING_ROUNDS = 8
+COOLING_SWEEPS = 3
+QUENCH_ROUNDS = 8
+QUENCH_SWEEPS = 6
+# An arc is worth up to about one point a row, so temperatures are in proportion to the rows.
+REHEATS = (1 / 10, 1 / 3, 1 / 10, 1 / 30)
+QUENCHED = 1 / 300
+FROZEN = 0.01
+# With a given order, how many of each node's best families are explored.
+BEAM = 4
+
+
+def order_search(run: Run, method: OrderSearch) -> Found:
+    """Search the orders, then climb from the best graph with every node as a candidate."""
+    scorer = Scorer(run.data, method.score, run.workers)
+    parents: Sequence[Sequence[int]] = run.rules.required
+    with run.until_time_limit():
+        run.report("ranking candidates")
+        families = Families(scorer, run.rules)
+        families.start(FIRST_CANDIDATES)
+        search = _over_orders if run.rules.order is None else _within_order
+        graph = np.zeros(run.n, np.int64)
+        try:
+            for stage, fraction, latest, score in search(run, families, method.effort):
+                graph = latest
+                run.record(stage=stage, score=score)
+                run.report("searching orders", fraction)
+        finally:
+            parents = families.parents(graph)
+        del families
+        climber = Climber(scorer, run.rules, parents)
+        parents = climber.parents
+        for move in uphill_moves(climber):
+            climber.make(move)
+            run.report("polishing")
+        run.record(stage="polishing", score=climber.score())
+    return Found(parents)
+
+
+Round = tuple[str, float | None, np.ndarray, float]
+
+
+def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]:
+    """Cool slowly once to fill the pool, then reheat and quench the best order again and again.
+
+    Orders freeze at temperatures far above the differences between good graphs, so many quick quenches,
+    recombined, find better graphs than a slow one of the same cost.
+    """
+    n, rows = run.n, run.data.n_rows
+    chains = Chains(run, families, 4 if n <= 100 else 8)
+    total = COOLING_ROUNDS + math.ceil(QUENCH_ROUNDS * effort)
+    cooling = np.geomspace(max(rows * max(REHEATS), 8), 2, COOLING_ROUNDS * COOLING_SWEEPS)
+    for step, temperatures in enumerate(cooling.reshape(COOLING_ROUNDS, -1), 1):
+        graphs = chains.cool(temperatures)
+        yield "cooling", step / total, chains.best, chains.score
+        _grow(families, chains.best, graphs, graphs[step % len(graphs)] if step % 3 == 0 else None)
+
+    # More nodes need more quenches to get every region right, until the cost of a quench sets the bound.
+    quenches = min(max(n // 40, 2), 6, max(6000 // n, 1))
+    schedules = [
+        np.append(np.geomspace(max(rows * heat, 4), max(rows * QUENCHED, 1), QUENCH_SWEEPS), [FROZEN] * 2)
+        for heat in REHEATS
+    ]
+    for step in range(COOLING_ROUNDS, total):
+        graphs = chains.quench(schedules, quenches)
+        yield "quenching", step / total, chains.best, chains.score
+        _grow(families, chains.best, graphs, chains.best if step % 2 else graphs[0])
+    chains.quench([np.full(3, FROZEN)], 1)
+    yield "quenching", None, chains.best, chains.score
+
+
+def _grow(families: Families, best: np.ndarray, graphs: np.ndarray, focus: np.ndarray | None) -> None:
+    """Explore around the best graph and some of the chains', and look further afield around `focus`."""
+    if focus is not None:
+        families.widen(focus, MORE_CANDIDATES)
+    families.explore(np.vstack([best, graphs[:4]]), focus)
+
+
+def _within_order(run: Run, families: Families, effort: float) -> Iterator[Round]:
+    """Under a given order any choice of families is acyclic, so each node takes the best in its pool."""
+    growing = True
+    while growing:
+        pool = families.pool
+        graphs = pool.masks[
+            families.nodes, np.minimum(np.arange(math.ceil(BEAM * effort))[:, None], pool.sizes - 1)
+        ]
+        yield "exploring", None, graphs[0], float(pool.scores[:, 0].sum())
+        families.widen(graphs[0], MORE_CANDIDATES)
+        growing = families.explore(graphs)
+
+
+def ensure_order(run: Run) -> None:
+    """Give the run an order of the graph that order search finds, unless it has one."""
+    if run.rules.order is not None:
+        return
+    # Half of the time is left for the method that asked.
+    workers = run.workers.halved()
+    found = order_search(inner := replace(run, steps={}, workers=workers), OrderSearch())
+    run.rules, run.stopped = run.rules.under(topological_order(found.parents, run.rules.tiers)), inner.stopped
+    run.notes.append("No order was given, so the order was taken from the graph that order search found.")

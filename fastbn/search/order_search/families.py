@@ -1,0 +1,182 @@
+"""The families that order search has scored, and how it finds more."""
+
+import numpy as np
+
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.bits import VECTOR_WORDS
+from fastbn.kernels.orders.family_pool import Pool, offer
+from fastbn.search.candidate_parents import gain_rows, ranks_within, strongest, watchers
+from fastbn.search.rules import Rules
+from fastbn.search.settings import MAX_CANDIDATES
+from fastbn.stats.scorer import Scorer, padded
+
+SLOTS = np.arange(MAX_CANDIDATES)
+# The bit of each slot, then none for the slot NOBODY.
+BITS = np.append(1 << SLOTS, 0)
+# The last slots are kept for candidates that a node's own gains call for.
+GUEST_SLOTS = 47
+
+
+class Families:
+    """Each node's candidate parents and its pool of families.
+
+    A graph here is an array of masks, one for each node. Required parents are in every family, unmasked.
+    """
+
+    def __init__(self, scorer: Scorer, rules: Rules) -> None:
+        n = len(rules.required)
+        self.scorer, self.rules, self.nodes = scorer, rules, np.arange(n)
+        self.pool = Pool(
+            candidates=np.full((n, MAX_CANDIDATES), NOBODY, VARIABLE),
+            slots=np.zeros(n, np.int64),
+            used=np.zeros(n, np.int64),
+            masks=np.zeros((n, 64), np.int64),
+            scores=np.zeros((n, 64)),
+            sizes=np.ones(n, np.int64),
+        )
+        self.pool.scores[:, 0] = self.empty_scores = scorer.families(self.nodes, rules.required)
+        self.watchers = watchers(self.pool.candidates)
+        self._required = padded(rules.required)
+        self._fixed = (self._required != NOBODY).sum(axis=1)
+        self._room = min(rules.max_parents, n) - self._fixed
+        self._states = np.append(scorer.data.n_states, 1).astype(float)
+        # [child, parent]: its slot. The last column answers for NOBODY.
+        self._slot = np.full((n, n + 1), NOBODY, np.int8)
+        self._unlisted = rules.optional.sum(axis=1) * (self._room > 0)
+        # For how many of its node's candidates each family's additions have been scored.
+        self._explored: dict[tuple[int, int], int] = {}
+        self._widened: set[tuple[int, int]] = set()
+
+    def parents(self, graph: np.ndarray) -> list[list[int]]:
+        """Each node's parents."""
+        return [[node for node in row if node != NOBODY] for row in self._members(self.nodes, graph).tolist()]
+
+    def start(self, count: int) -> None:
+        """Give each node all the candidates that fit or else its `count` strongest, and score them alone."""
+        empty = np.zeros_like(self.nodes)
+        few = np.flatnonzero(self._unlisted <= MAX_CANDIDATES)
+        rows, parents = np.nonzero(self.rules.optional[few])
+        self._enlist(few[rows], parents, MAX_CANDIDATES)
+        self._add_strongest(np.flatnonzero(self._unlisted > 0), empty, count)
+        self._explore(set(enumerate(empty.tolist())))
+
+    def widen(self, graph: np.ndarray, count: int) -> None:
+        """Add as candidates each node's spouses in the graph, and the `count` that its family gains most by.
+
+        Marginal strength misses both kinds.
+        """
+        if not self._unlisted.any():
+            return
+        fresh = [family not in self._widened for family in enumerate(graph.tolist())]
+        self._widened.update(enumerate(graph.tolist()))
+        open_ = (self._unlisted > 0) & (self.pool.slots < MAX_CANDIDATES)
+        self._add_strongest(np.flatnonzero(open_ & fresh & (graph != 0)), graph, count)
+        heads, _, spouses = self._arcs(graph)
+        rows, places = np.nonzero(spouses != NOBODY)
+        self._enlist(heads[rows], spouses[rows, places], GUEST_SLOTS)
+
+    def explore(self, graphs: np.ndarray, turned: np.ndarray | None = None) -> bool:
+        """Score what adding, dropping or swapping a parent makes of the graphs' families, if not done yet.
+
+        For each arc of the graph `turned`, also explore the families that reversing it would start from.
+        """
+        wanted = {family for graph in graphs.tolist() for family in enumerate(graph)}
+        for child, mask in list(wanted):
+            rest = mask
+            while rest:
+                wanted.add((child, mask ^ (rest & -rest)))
+                rest &= rest - 1
+        if turned is not None:
+            heads, tails, spouses = self._arcs(turned)
+            alone = BITS[self._slot[heads, tails]]
+            for masks in (alone, alone | BITS[self._slot[heads[:, None], spouses]].sum(axis=1)):
+                fits = np.bitwise_count(masks) <= self._room[heads]
+                wanted.update(zip(heads[fits].tolist(), masks[fits].tolist(), strict=True))
+        return self._explore(wanted)
+
+    def _members(self, children: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """The parents in each family, padded."""
+        rows, slots = np.nonzero(
+            np.unpackbits(masks.view(np.uint8), bitorder="little").reshape(-1, 64).view(bool)
+        )
+        places = self._fixed[children[rows]] + ranks_within(rows)
+        width = self._required.shape[1]
+        parents = np.full((len(children), max(places.max(initial=0) + 1, width)), NOBODY, VARIABLE)
+        parents[:, :width] = self._required[children]
+        parents[rows, places] = self.pool.candidates[children[rows], slots]
+        return parents
+
+    def _arcs(self, graph: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each arc: its parent, its child, and all of that child's parents."""
+        parents = self._members(self.nodes, graph)
+        children, places = np.nonzero(parents != NOBODY)
+        return parents[children, places].astype(np.int64), children, parents[children]
+
+    def _add_strongest(self, children: np.ndarray, graph: np.ndarray, count: int) -> None:
+        """A new candidate gets the node as a candidate too, so that the arc can point either way."""
+        if not len(children):
+            return
+        unlisted = self.rules.optional[children] & (self._slot[children, :-1] == NOBODY)
+        parents = self._members(children, graph[children])
+        best = np.vstack(
+            [strongest(gains, count) for gains in gain_rows(self.scorer, children, parents, unlisted)]
+        )
+        ranks, rows = np.nonzero(best.T != NOBODY)
+        chosen = best[rows, ranks].astype(np.int64)
+        self._enlist(children[rows], chosen, MAX_CANDIDATES)
+        self._enlist(chosen, children[rows], GUEST_SLOTS)
+
+    def _enlist(self, children: np.ndarray, parents: np.ndarray, most: int) -> None:
+        """Add candidates, first come first served, to nodes that have under `most`."""
+        pool, n = self.pool, len(self.nodes)
+        new = self.rules.optional[children, parents] & (self._slot[children, parents] == NOBODY)
+        new &= self._unlisted[children] > 0
+        pairs, firsts = np.unique(children[new] * n + parents[new], return_index=True)
+        children, parents = np.divmod(pairs[np.lexsort((firsts, pairs // n))], n)
+        slots = pool.slots[children] + ranks_within(children)
+        children, parents, slots = children[slots < most], parents[slots < most], slots[slots < most]
+        pool.candidates[children, slots], self._slot[children, parents] = parents, slots
+        added = np.bincount(children, minlength=n)
+        pool.slots[:] += added
+        self._unlisted -= added
+
+    def _explore(self, wanted: set[tuple[int, int]]) -> bool:
+        pool, explored, slots = self.pool, self._explored, self.pool.slots.tolist()
+        due = sorted(
+            (*family, done) for family in wanted if (done := explored.get(family, 0)) < slots[family[0]]
+        )
+        if not due:
+            return False
+        explored.update(((child, mask), slots[child]) for child, mask, _ in due)
+        children, masks, done = np.array(due).T.copy()
+        width = max(slots)
+        parents, candidates = self._members(children, masks), pool.candidates[children, :width]
+        addable = (SLOTS[:width] >= done[:, None]) & (masks[:, None] & BITS[:width] == 0)
+        addable &= (np.bitwise_count(masks) < self._room[children])[:, None]
+        # No likelihood is positive, so a family loses if its penalty alone puts it under the empty one.
+        parameters = self._states[parents].prod(axis=1) * (self._states[children] - 1)
+        penalties = self.scorer.penalty.per_parameter * parameters[:, None] * self._states[candidates]
+        addable &= -penalties >= self.empty_scores[children, None]
+        changes = np.column_stack([np.where(addable, candidates, NOBODY), children])
+        scores = self.scorer.neighbours(children, parents, changes)
+        useful = scores > scores[:, -1:]
+        useful[:, -1] = True
+        rows, columns = np.nonzero(useful)
+        self._offer(children[rows], masks[rows] | np.append(BITS[:width], 0)[columns], scores[rows, columns])
+        return True
+
+    def _offer(self, children: np.ndarray, masks: np.ndarray, scores: np.ndarray) -> None:
+        starts = np.searchsorted(children, np.arange(len(self.nodes) + 1))
+        pool = self.pool
+        if (needed := (pool.sizes + np.diff(starts)).max() + VECTOR_WORDS) > pool.masks.shape[1]:
+            extra = (0, 0), (0, needed * 3 // 2 - pool.masks.shape[1])
+            pool = self.pool = pool._replace(
+                masks=np.pad(pool.masks, extra), scores=np.pad(pool.scores, extra)
+            )
+
+        def job(nodes: slice) -> None:
+            some = slice(starts[nodes.start], starts[nodes.stop])
+            offer(pool, children[some], masks[some], scores[some], self.scorer.tolerance)
+
+        self.scorer.workers.run("offers", len(self.nodes), job)
+        self.watchers = watchers(np.where(pool.used[:, None] & BITS[:-1], pool.candidates, NOBODY))

@@ -1,0 +1,28 @@
+"""The settings of order search."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from fastbn.errors import check_number
+from fastbn.search.settings import Method, check_built_in_score
+from fastbn.stats.score_names import Score
+
+
+@dataclass(frozen=True)
+class OrderSearch(Method):
+    """Annealing over orders of the columns: the default method.
+
+    Attributes:
+        score: The score to maximise.
+        effort: A multiple of the default amount of search, which follows the problem's size.
+    """
+
+    name = "order-search"
+    driver = "order_search.driver.order_search"
+
+    score: Score = "bic"
+    _: KW_ONLY
+    effort: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_built_in_score(self)
+        check_number("effort", self.effort, 0, 1e6)

@@ -1,0 +1,33 @@
+"""The settings of PC."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from fastbn.errors import check_choice, check_integer, check_number
+from fastbn.search.settings import Method
+
+
+@dataclass(frozen=True)
+class PC(Method):
+    """PC-stable: remove the edges of pairs that test independent, then orient the rest.
+
+    Attributes:
+        alpha: The level of the independence tests. By default 0.01, times (40/n)^2 for n over 40 columns.
+        df: Degrees of freedom: "full", or "adjusted" to the states seen in each stratum.
+        max_conditions: The most columns that a test conditions on.
+    """
+
+    name = "pc"
+    driver = "pc.driver.pc"
+
+    alpha: float | None = None
+    df: Literal["full", "adjusted"] = "adjusted"
+    _: KW_ONLY
+    max_conditions: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.alpha is not None:
+            check_number("alpha", self.alpha, 0, 1)
+        check_choice("df", self.df, ("full", "adjusted"))
+        if self.max_conditions is not None:
+            check_integer("max_conditions", self.max_conditions, 0)
