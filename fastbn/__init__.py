@@ -38,8 +38,8 @@ _EXPORTS = {
     "network.fitting": ["fit"],
     "network.files": ["load_graph", "load_network", "load_result"],
     "network.generator": ["random_network"],
-    "study.bootstrapping": ["bootstrap"],
-    "study.benchmarking": ["benchmark"],
+    "study.bootstrap.driver": ["bootstrap"],
+    "study.grids.benchmarking": ["benchmark"],
     "display.drawing": ["draw"],
     "display.plots": ["plot_benchmark", "plot_probabilities", "plot_trace"],
 }
@@ -94,8 +94,8 @@ if TYPE_CHECKING:
         score as score,
     )
     from fastbn.stats.separators import discrepancy as discrepancy, minimum_separator as minimum_separator
-    from fastbn.study.benchmarking import benchmark as benchmark
-    from fastbn.study.bootstrapping import bootstrap as bootstrap
+    from fastbn.study.bootstrap.driver import bootstrap as bootstrap
+    from fastbn.study.grids.benchmarking import benchmark as benchmark
 else:
 
     def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from fastbn.errors import check_integer
-from fastbn.kernels.jit import running_time
+from fastbn.kernels.clock import running_time
 
 # Ctrl-C and the time limit act between slices.
 SLICE_SECONDS = 0.01

@@ -10,7 +10,7 @@ from benchmarks.suite.support.commands import Workspace
 from benchmarks.suite.support.learners import OURS, Ours
 from benchmarks.suite.support.problems import Problem, sampled
 from benchmarks.targets.bench import Bench, Row
-from fastbn.kernels.jit import running_time
+from fastbn.kernels.clock import running_time
 from fastbn.search.benedict.driver import MAX_DSEP_COLUMNS
 
 

@@ -1,4 +1,4 @@
-"""The command line: one module a command, each with a function of the command's name.
+"""The command line. Each command is a module of `commands`.
 
 Those modules import the rest of the library inside their functions, so that `--help` loads neither
 Numba nor pandas.
@@ -78,7 +78,7 @@ def _run(arguments: list[str]) -> int:
         default_parameter=Parameter(negative_iterable=(), json_list=False, show_default=_default_text),
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"fastbn.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+        app.command(f"fastbn.cli.commands.{name}:{name}", name=name, help=summary, sort_key=position)
     try:
         command, bound, _ = app.parse_args(
             _with_dash_as_path(arguments), print_error=False, exit_on_error=False

@@ -85,7 +85,7 @@ def compiling_notice(*, watch: bool) -> AbstractContextManager[Any]:
     """Say that kernels are being compiled, once, if and when they are."""
     if not watch:
         return nullcontext()
-    from fastbn.kernels.jit import on_first_compile
+    from fastbn.kernels.clock import on_first_compile
 
     return on_first_compile(lambda: say("compiling for this machine; later runs start at once"))
 

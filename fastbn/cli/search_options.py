@@ -36,7 +36,7 @@ def make_score(name: str, sample_size: float | None) -> Score:
 
 
 def _own_function(reference: str) -> Callable[..., Any]:
-    from fastbn.study.entries import import_function
+    from fastbn.study.grids.entries import import_function
 
     return import_function(reference)
 

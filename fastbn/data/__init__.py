@@ -1,1 +1,1 @@
-"""Tables: reading, encoding and the arrays that the kernels count."""
+"""The encoded table: its schema, its codes and the arrays that the kernels count."""

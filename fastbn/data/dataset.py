@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from fastbn.data.columns import Column, Table, table_of
 from fastbn.data.encoding import encode, known_columns
-from fastbn.data.limits import MAX_TABLE_CELLS
-from fastbn.data.messages import announce
-from fastbn.data.options import ColumnOptions, FileOptions, as_list, refuse_unknown, take_options
 from fastbn.data.schema import Schema
-from fastbn.data.values import GAP
-from fastbn.data.weights import checked_weights
 from fastbn.errors import InputError, check_integer, listing
+from fastbn.tables.columns import Column, Table, table_of
+from fastbn.tables.limits import MAX_TABLE_CELLS
+from fastbn.tables.messages import announce
+from fastbn.tables.options import ColumnOptions, FileOptions, as_list, refuse_unknown, take_options
+from fastbn.tables.values import GAP
+from fastbn.tables.weights import checked_weights
 
 if TYPE_CHECKING:
     from fastbn.data.engine import Engine
@@ -210,7 +210,7 @@ def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
 
 def _table(data: Any, options: dict[str, Any], all_columns: bool = False) -> Table:
     if isinstance(data, str | os.PathLike):
-        from fastbn.data.files import read_file
+        from fastbn.tables.formats.files import read_file
 
         if options.get("header", True) is None:  # To pandas, this means that there is none.
             raise InputError("header must be True or False, not None; give header=False if the file has none")

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastbn.data.columns import Column, Table, n_rows, select_rows
-from fastbn.data.inference import Inference, count_rows
-from fastbn.data.messages import Note, option
-from fastbn.data.options import ColumnOptions, as_list, by_column, find_columns
 from fastbn.data.schema import Schema
-from fastbn.data.weights import checked_weights, column_weights
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import canonical_key, match_names
+from fastbn.tables.columns import Column, Table, n_rows, select_rows
+from fastbn.tables.kinds import Inference, count_rows
+from fastbn.tables.messages import Note, option
+from fastbn.tables.options import ColumnOptions, as_list, by_column, find_columns
+from fastbn.tables.weights import checked_weights, column_weights
 
 
 class Encoded(NamedTuple):

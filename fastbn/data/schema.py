@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from fastbn.data.binning import bin_labels
-from fastbn.data.columns import Column
-from fastbn.data.values import GAP, is_gap_word, marked, numbers, positions
 from fastbn.errors import InputError, check_choice, listing, suggestion, unknown
 from fastbn.graph.names import match_names
+from fastbn.tables.binning import bin_labels
+from fastbn.tables.columns import Column
+from fastbn.tables.values import GAP, is_gap_word, marked, numbers, positions
 
 MISSING = ("state", "drop", "error")
 _BY_COLUMN = ("states", "edges", "missing_values", "decimals", "left_out")

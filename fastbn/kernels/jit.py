@@ -1,22 +1,21 @@
-"""The only place that configures Numba.
+"""The three kinds of compiled function. Only this module and `disk_cache` configure Numba.
 
 Kernels run without the GIL and without Numba's reference counts, so they cannot allocate: callers pass
-scratch arrays in. Numba does not notice when a cached kernel's callee changes in another file, so the
-cache folder is named by a hash of every kernel source.
+scratch arrays in. Each name here that Numba does not document has a test in tests/kernels/test_jit.py.
 """
 
-import hashlib
 import os
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NoReturn, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event, types
+from numba.core import cgutils, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import lower_builtin, overload, type_callable
+
+from fastbn.kernels.disk_cache import DiskCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,103 +26,67 @@ INTERPRETED: bool = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 at: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
-def _cache_folder() -> str | None:
-    """Where compiled kernels are kept, or None if that place cannot be written."""
-    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    with suppress(OSError, RuntimeError):
-        folder = Path(root).expanduser() / "fastbn" / digest.hexdigest()[:16]
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            return str(folder)
-    return None
-
-
-_CACHE_FOLDER = _cache_folder()
-
-
-def _compiled(function: Function, **options: Any) -> Any:
-    if INTERPRETED:
-        return function
-    config: Any = numba.config
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    dispatcher: Any = numba.njit(**options)(function)
-    # Left alone, Numba compiles another copy of a callee for each constant that a caller passes.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: template([types.unliteral(arg) for arg in args], kws)
-    if _CACHE_FOLDER:
-        users_folder, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
-        with suppress(RuntimeError):
-            dispatcher.enable_caching()
-        config.CACHE_DIR = users_folder
-    return dispatcher
+if hasattr(os, "register_at_fork"):
+    # A child forked while another thread loads a kernel would inherit the lock, and nobody to release it.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return _compiled(function)
+    if INTERPRETED:
+        return function
+    return DiskCache(numba.njit(nogil=True, **_OPTIONS)(function)).dispatcher
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call. It has no entry point for Python, which saves compiling."""
-    return _compiled(function, no_cpython_wrapper=True)
+    """Compile a function that only kernels call, once for all of them.
+
+    Left alone, Numba would copy it into each caller, to be optimised again. Here callers call its symbol.
+    """
+    if INTERPRETED:
+        return function
+    stub = _stub(function)
+    cache = DiskCache(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+    @wraps(function)
+    def signature_for(*kinds: Any) -> Any:
+        return cache.compiled(tuple(map(types.unliteral, kinds))).signature
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shape, convention = (signature.return_type, signature.args), context.call_conv
+        symbol = cache.link(signature.args)
+        callee = cgutils.get_or_insert_function(builder.module, convention.get_function_type(*shape), symbol)
+        status, value = convention.call_function(builder, callee, *shape, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return value
+
+    type_callable(stub)(lambda _: signature_for)
+    lower_builtin(stub, types.VarArg(types.Any))(call)
+    return stub
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small subroutine into each of its callers."""
-    return _compiled(function, no_cpython_wrapper=True, forceinline=True)
+    """Compile a small function into each of the kernels that call it."""
+    if INTERPRETED:
+        return function
+    stub = _stub(function)
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    overload(stub, jit_options=options, strict=False)(lambda *_: function)
+    return stub
 
 
-class _CompilerClock(event.Listener):
-    """Adds up the time during which some thread compiles or loads a kernel."""
+def _stub(function: Function) -> Any:
+    """What stands for a function in Python, when only kernels can call it."""
 
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.depth = 0
-        # When the clock was stopped, if it is, and the time lost before. One value, so reading needs no lock.
-        self.state: tuple[float | None, float] = None, 0.0
+    @wraps(function)
+    def stub(*_: Any) -> NoReturn:
+        raise TypeError(f"only kernels can call {function.__name__}, unless NUMBA_DISABLE_JIT=1 is set")
 
-    def on_start(self, _: object) -> None:
-        with self.lock:
-            if self.depth == 0:
-                self.state = time.perf_counter(), self.state[1]
-            self.depth += 1
-
-    def on_end(self, _: object) -> None:
-        with self.lock:
-            self.depth -= 1
-            stopped, lost = self.state
-            if self.depth == 0 and stopped is not None:
-                self.state = None, lost + time.perf_counter() - stopped
-
-    def running_time(self) -> float:
-        """A clock, in seconds, that stands still while kernels are compiled or loaded."""
-        stopped, lost = self.state
-        return (stopped or time.perf_counter()) - lost
-
-
-_clock = _CompilerClock()
-event.register("numba:compiler_lock", _clock)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: setattr(_clock, "lock", threading.Lock()))
-running_time = _clock.running_time
-
-
-@contextmanager
-def on_first_compile(callback: Callable[[], object]) -> Iterator[None]:
-    """Call `callback` once, if and when a kernel starts to compile inside the block."""
-    waiting = [callback]
-
-    class Notice(event.Listener):
-        def on_start(self, _: object) -> None:
-            if waiting:
-                waiting.pop()()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Notice()):
-        yield
+    return stub

@@ -13,8 +13,8 @@ from fastbn.errors import InputError, check_integer, check_number, listing, unkn
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Arc, Dag, as_dag
+from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import NOBODY
-from fastbn.kernels.jit import running_time
 from fastbn.search.methods import AnyMethod, as_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.rules import Rules

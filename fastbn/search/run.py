@@ -10,7 +10,7 @@ import numpy as np
 
 from fastbn.data.dataset import Dataset
 from fastbn.graph.constraints import Constraints
-from fastbn.kernels.jit import running_time
+from fastbn.kernels.clock import running_time
 from fastbn.search.result import Stopped
 from fastbn.search.rules import Rules
 from fastbn.search.settings import Method

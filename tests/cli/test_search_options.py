@@ -5,7 +5,7 @@ import pytest
 from cyclopts import App
 
 import fastbn
-from fastbn.cli.learn import learn
+from fastbn.cli.commands.learn import learn
 from fastbn.cli.method_settings import flag
 from fastbn.cli.table_options import TableOptions
 from fastbn.search.methods import METHODS

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from fastbn import Dataset, InputError, family_scores
-from fastbn.data import limits
 from fastbn.data.dataset import as_dataset
+from fastbn.tables import limits
 
 T = pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 0, 1, 1]})
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from fastbn import DataWarning, InputError, read_table
-from fastbn.data import delimited, files
+from fastbn.tables.formats import delimited, files
 
 pytestmark = pytest.mark.filterwarnings("error::fastbn.DataWarning")
 

@@ -8,9 +8,9 @@ import pytest
 import fastbn
 from fastbn import Dag, InputError
 from fastbn.search.methods import METHODS
-from fastbn.study.benchmarking import _by_sample
-from fastbn.study.grid import Run
-from fastbn.study.samples import draw_sample
+from fastbn.study.grids.benchmarking import _by_sample
+from fastbn.study.grids.grid import Run
+from fastbn.study.grids.samples import draw_sample
 
 ASIA = fastbn.load_network("asia")
 

@@ -10,8 +10,8 @@ import pytest
 
 import fastbn
 from fastbn.cli import main
-from fastbn.study import cluster as connection
-from fastbn.study.cluster import dask_executor
+from fastbn.study.jobs import cluster as connection
+from fastbn.study.jobs.cluster import dask_executor
 
 distributed = pytest.importorskip("distributed")
 

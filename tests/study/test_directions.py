@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fastbn import Dag
-from fastbn.study.directions import constrained_class
+from fastbn.study.bootstrap.directions import constrained_class
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -5,8 +5,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 import pytest
 
 from fastbn import InputError
-from fastbn.study.dispatch import Lost, run_all
-from fastbn.study.workers import LocalWorkers
+from fastbn.study.jobs.dispatch import Lost, run_all
+from fastbn.study.jobs.pool import LocalWorkers
 
 
 @pytest.fixture(scope="module")

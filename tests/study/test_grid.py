@@ -5,7 +5,7 @@ import pytest
 
 import fastbn
 from fastbn import InputError
-from fastbn.study.grid import load_grid
+from fastbn.study.grids.grid import load_grid
 
 TOML = """
 networks = ["asia", "nets/größe.bif", { nodes = 6, states = [2, 3], label = "small" }]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import process_time
 from typing import Any, NamedTuple
 
-from fastbn.kernels.jit import on_first_compile
+from fastbn.kernels.clock import on_first_compile
 
 MOST_RUNS = 30
 ENOUGH_SECONDS = 1.0

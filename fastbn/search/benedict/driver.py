@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from fastbn.errors import InputError
+from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import VARIABLE
-from fastbn.kernels.jit import running_time
 from fastbn.search.benedict.candidate_arcs import TIE, CandidateArcs
 from fastbn.search.benedict.settings import Benedict
 from fastbn.search.order_search.driver import ensure_order

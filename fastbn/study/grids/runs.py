@@ -23,12 +23,12 @@ from fastbn.network.fitting import fit
 from fastbn.search.learning import learn
 from fastbn.stats.scores import kullback, score
 from fastbn.stats.separators import discrepancy
-from fastbn.study.dispatch import describe_error
-from fastbn.study.grid import Grid, Run
-from fastbn.study.networks import Truth
-from fastbn.study.results_file import Record
-from fastbn.study.samples import draw_sample
-from fastbn.study.warming import small_problem, warm_up
+from fastbn.study.grids.grid import Grid, Run
+from fastbn.study.grids.networks import Truth
+from fastbn.study.grids.results_file import Record
+from fastbn.study.grids.samples import draw_sample
+from fastbn.study.jobs.dispatch import describe_error
+from fastbn.study.jobs.warming import small_problem, warm_up
 
 FIGURES = (
     *("seconds", "bic", "k2", "kullback", "g", "held_out_log_likelihood"),

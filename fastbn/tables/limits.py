@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
-from fastbn.data.messages import option
 from fastbn.errors import InputError
+from fastbn.tables.messages import option
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000

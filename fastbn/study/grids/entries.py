@@ -14,7 +14,7 @@ from fastbn.errors import InputError, check_choice, check_integer, check_number
 from fastbn.graph.constraints import Constraints
 from fastbn.search.methods import METHODS, PC, AnyMethod, Method, as_method, method_name
 from fastbn.stats.score_names import BDeu
-from fastbn.study.networks import checked_label
+from fastbn.study.grids.networks import checked_label
 
 _CONSTRAINTS = tuple(field.name for field in fields(Constraints))
 _KEYS = ("name", "label", *_CONSTRAINTS, "time_limit", "threads")

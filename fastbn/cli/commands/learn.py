@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from fastbn.cli.compare import comparison_fields, show_comparison
+from fastbn.cli.commands.compare import comparison_fields, show_comparison
 from fastbn.cli.console import counted, progress_bar, say, show, show_json
 from fastbn.cli.outputs import check_output, with_gzip
 from fastbn.cli.search_options import SearchOptions

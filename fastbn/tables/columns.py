@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fastbn.data.limits import check_rows
 from fastbn.errors import InputError, listing
+from fastbn.tables.limits import check_rows
 
 
 @dataclass(slots=True)

@@ -10,12 +10,12 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastbn.data.limits import MAX_ROWS
 from fastbn.errors import InputError, check_choice, check_integer, listing
 from fastbn.search.methods import method_name
-from fastbn.study.entries import Entry, parse_entry
-from fastbn.study.networks import MAX_SEED, Truth, parse_truth
-from fastbn.study.results_file import Record
+from fastbn.study.grids.entries import Entry, parse_entry
+from fastbn.study.grids.networks import MAX_SEED, Truth, parse_truth
+from fastbn.study.grids.results_file import Record
+from fastbn.tables.limits import MAX_ROWS
 from fastbn.text import read_text
 
 MAX_RUNS = 10_000_000

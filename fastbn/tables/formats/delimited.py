@@ -15,12 +15,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fastbn.data.columns import Column, Table, check_names, code_type, select_rows
-from fastbn.data.layout import UNNAMED, Row, find_layout, point_out_odd_rows, without_repeated_headers
-from fastbn.data.limits import MAX_STATES, check_columns, check_rows
-from fastbn.data.messages import option, warn
-from fastbn.data.options import FileOptions
 from fastbn.errors import InputError
+from fastbn.tables.columns import Column, Table, check_names, code_type, select_rows
+from fastbn.tables.formats.headers import (
+    UNNAMED,
+    Row,
+    find_layout,
+    point_out_odd_rows,
+    without_repeated_headers,
+)
+from fastbn.tables.limits import MAX_STATES, check_columns, check_rows
+from fastbn.tables.messages import option, warn
+from fastbn.tables.options import FileOptions
 
 BLOCK_CHARACTERS = 1 << 21
 _HEAD_ROWS = 100

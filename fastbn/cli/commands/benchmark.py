@@ -10,7 +10,7 @@ from fastbn.cli.console import counted, progress_bar, say, show, show_table
 from fastbn.cli.outputs import check_output
 from fastbn.display.drawing import PICTURE_EXTENSIONS
 from fastbn.errors import InputError, import_extra
-from fastbn.study.cluster import dask_executor
+from fastbn.study.jobs.cluster import dask_executor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +55,7 @@ def benchmark(
         nullcontext() if scheduler is None else dask_executor(scheduler) as executor,
         progress_bar() as update,
     ):
-        from fastbn.study import benchmarking
+        from fastbn.study.grids import benchmarking
 
         runs = benchmarking.benchmark(
             grid, output, executor, workers=workers, progress=lambda p: update(p.stage, p.fraction)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from fastbn.data.columns import Column
-from fastbn.data.limits import MAX_TOTAL_WEIGHT
-from fastbn.data.values import numbers
 from fastbn.errors import InputError
+from fastbn.tables.columns import Column
+from fastbn.tables.limits import MAX_TOTAL_WEIGHT
+from fastbn.tables.values import numbers
 
 
 def column_weights(name: object, column: Column, decimal: str | None) -> np.ndarray:

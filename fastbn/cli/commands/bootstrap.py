@@ -16,7 +16,7 @@ from fastbn.graph.arc_list import arc_list_text
 from fastbn.graph.dag import Dag
 from fastbn.graph.files import GRAPH_EXTENSIONS, NETWORK_EXTENSIONS, extension, write_lines
 from fastbn.search.methods import method_name
-from fastbn.study.cluster import dask_executor
+from fastbn.study.jobs.cluster import dask_executor
 
 if TYPE_CHECKING:
     from fastbn.data.dataset import Dataset
@@ -61,7 +61,7 @@ def bootstrap(
 
     with nullcontext() if scheduler is None else dask_executor(scheduler) as executor:
         dataset, method, constraints = search.prepare(table, data)
-        from fastbn.study import bootstrapping
+        from fastbn.study.bootstrap import driver as bootstrapping
 
         with progress_bar() as update:
             found = bootstrapping.bootstrap(

@@ -18,12 +18,12 @@ from typing import IO, Any
 
 import cloudpickle
 
-from fastbn.study.forking import Fork
+from fastbn.study.jobs.forking import Fork
 
 # Ctrl-C reaches the whole process group, and only the parent should act on it.
 _PROGRAM = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[2:]; "
-    "from fastbn.study.workers import serve; serve(sys.argv[1])"
+    "from fastbn.study.jobs.pool import serve; serve(sys.argv[1])"
 )
 _PIPE_CLOSED = (EOFError, OSError, pickle.UnpicklingError)
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any, TypeVar
 
-from fastbn.data.limits import MAX_STATES
 from fastbn.data.schema import MISSING
 from fastbn.errors import InputError, check_choice, check_integer, unknown
 from fastbn.graph.names import match_names
+from fastbn.tables.limits import MAX_STATES
 
 DEFAULT_BINS = 4
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}

@@ -20,10 +20,10 @@ from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
 from fastbn.search.rules import Rules
 from fastbn.search.run import Progress
+from fastbn.study.bootstrap.directions import constrained_class
 from fastbn.study.consensus import Bootstrap, Limits, count_votes
-from fastbn.study.directions import constrained_class
-from fastbn.study.dispatch import Lost, check_executor, run_all
-from fastbn.study.warming import warm_up
+from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
+from fastbn.study.jobs.warming import warm_up
 from fastbn.workers import MAX_THREADS, available_threads
 
 MAX_REPLICATES = 1_000_000

@@ -15,12 +15,12 @@ import pandas as pd
 
 from fastbn.errors import InputError, check_integer, known_options
 from fastbn.search.run import Progress
-from fastbn.study import runs
-from fastbn.study.dispatch import Lost, check_executor, run_all
-from fastbn.study.forking import can_fork
-from fastbn.study.grid import Grid, Run, load_grid
-from fastbn.study.results_file import Record, appending
-from fastbn.study.workers import LocalWorkers
+from fastbn.study.grids import runs
+from fastbn.study.grids.grid import Grid, Run, load_grid
+from fastbn.study.grids.results_file import Record, appending
+from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
+from fastbn.study.jobs.forking import can_fork
+from fastbn.study.jobs.pool import LocalWorkers
 from fastbn.workers import available_threads
 
 MAX_WORKERS = 1024

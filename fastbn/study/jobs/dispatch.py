@@ -23,7 +23,7 @@ from uuid import uuid4
 import cloudpickle
 
 from fastbn.errors import InputError
-from fastbn.study.workers import KilledWorker, LocalWorkers
+from fastbn.study.jobs.pool import KilledWorker, LocalWorkers
 
 # Two, so that a pair of clients can share a cluster without evicting each other's job.
 _JOBS_KEPT = 2

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from fastbn.data import binning
-from fastbn.data.columns import Column, Table
-from fastbn.data.limits import check_columns, check_states
-from fastbn.data.messages import Note, option
-from fastbn.data.options import DEFAULT_BINS, ColumnOptions, as_list, by_column, find_columns
 from fastbn.data.schema import Schema
-from fastbn.data.values import GAP, in_order, is_gap_word, marked, number, numbers, spelling, typed
 from fastbn.errors import InputError, listing
+from fastbn.tables import binning
+from fastbn.tables.columns import Column, Table
+from fastbn.tables.limits import check_columns, check_states
+from fastbn.tables.messages import Note, option
+from fastbn.tables.options import DEFAULT_BINS, ColumnOptions, as_list, by_column, find_columns
+from fastbn.tables.values import GAP, in_order, is_gap_word, marked, number, numbers, spelling, typed
 
 # A column with more distinct values than this may hold measurements or names.
 FEW_VALUES = 20

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from fastbn.data.dataset import Dataset
-from fastbn.data.limits import MAX_ROWS
 from fastbn.data.resampling import distinct_rows
 from fastbn.errors import InputError, check_choice, check_integer
 from fastbn.network.files import BUNDLED, load_network
 from fastbn.network.generator import random_network
 from fastbn.network.network import Network
+from fastbn.tables.limits import MAX_ROWS
 
 MAX_SEED = 2**32 - 1
 # Past every seed of a grid, so that these tables share no row with a sample.

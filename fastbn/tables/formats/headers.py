@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.data.columns import Table, check_names, n_rows, select_rows
-from fastbn.data.inference import count_rows
-from fastbn.data.messages import option, warn
-from fastbn.data.values import number
 from fastbn.errors import InputError, listing
+from fastbn.tables.columns import Table, check_names, n_rows, select_rows
+from fastbn.tables.kinds import count_rows
+from fastbn.tables.messages import option, warn
+from fastbn.tables.values import number
 
 _NO_HEADER = "header=False (--no-header)"
 UNNAMED = "Unnamed: "

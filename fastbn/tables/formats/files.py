@@ -10,11 +10,11 @@ from typing import IO, Any
 
 import pandas as pd
 
-from fastbn.data.columns import Table, check_names, table_of
-from fastbn.data.limits import check_rows
-from fastbn.data.messages import option, warn
-from fastbn.data.options import FileOptions
 from fastbn.errors import InputError, import_extra, listing, unknown
+from fastbn.tables.columns import Table, check_names, table_of
+from fastbn.tables.limits import check_rows
+from fastbn.tables.messages import option, warn
+from fastbn.tables.options import FileOptions
 from fastbn.text import find_encoding, open_bytes
 
 SAMPLE_BYTES = 1 << 20
@@ -75,7 +75,7 @@ def _telling_bytes(file: IO[bytes]) -> bytes:
 
 
 def _read_cells(file: IO[bytes], kind: str, options: FileOptions, all_columns: bool) -> Table:
-    from fastbn.data.delimited import read_delimited
+    from fastbn.tables.formats.delimited import read_delimited
 
     if kind == "Excel":
         options.delimiter = ","

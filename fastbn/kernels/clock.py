@@ -1,0 +1,61 @@
+"""A clock that stands still while kernels are compiled, and a notice that they are."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+
+class _CompilerClock(event.Listener):
+    """Adds up the time during which some thread compiles or loads a kernel."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.depth = 0
+        # When the clock was stopped, if it is, and the time lost before. One value, so reading needs no lock.
+        self.state: tuple[float | None, float] = None, 0.0
+
+    def on_start(self, _: object) -> None:
+        with self.lock:
+            if self.depth == 0:
+                self.state = time.perf_counter(), self.state[1]
+            self.depth += 1
+
+    def on_end(self, _: object) -> None:
+        with self.lock:
+            self.depth -= 1
+            stopped, lost = self.state
+            if self.depth == 0 and stopped is not None:
+                self.state = None, lost + time.perf_counter() - stopped
+
+    def running_time(self) -> float:
+        """A clock, in seconds, that stands still while kernels are compiled or loaded."""
+        stopped, lost = self.state
+        return (stopped or time.perf_counter()) - lost
+
+
+_clock = _CompilerClock()
+event.register("numba:compiler_lock", _clock)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: setattr(_clock, "lock", threading.Lock()))
+running_time = _clock.running_time
+
+
+@contextmanager
+def on_first_compile(callback: Callable[[], object]) -> Iterator[None]:
+    """Call `callback` once, if and when a kernel starts to compile inside the block."""
+    waiting = [callback]
+
+    class Notice(event.Listener):
+        def on_start(self, _: object) -> None:
+            if waiting:
+                waiting.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield

@@ -1,0 +1,114 @@
+"""Compiled functions on disk, a file each, in place of Numba's own cache.
+
+Numba's has an index with no lock, raises on a damaged entry, and misses changes to a callee in another
+file. Here a file's name is a hash of everything that its code depends on, so there is no index and no
+stale entry; files appear whole; and a fault of any kind is a miss.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import sys
+import uuid
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding
+import numba
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+_KERNELS = Path(__file__).parent
+_IMPORT = re.compile(rb"^from fastbn\.kernels\.?([\w.]*) import", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+# The types of a function's arguments.
+Kinds = tuple[Any, ...]
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels are kept."""
+    root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(root).expanduser() / "fastbn"
+
+
+@cache
+def _source_digest(path: Path) -> str:
+    """A hash of a module and of the kernel modules that it imports, directly or not."""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for name in _IMPORT.findall(source):
+        imported = _KERNELS.joinpath(*name.decode().split("."))
+        for module in sorted(imported.glob("*.py")) or [imported.with_suffix(".py")]:
+            digest.update(_source_digest(module).encode() if module != path else b"")
+    return digest.hexdigest()
+
+
+class DiskCache(NullCache):
+    """The cache of one Numba dispatcher, which calls `load_overload` and `save_overload`."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self.dispatcher, function = dispatcher, dispatcher.py_func
+        self.name = f"{function.__module__}.{function.__qualname__}"
+        self._source = _source_digest(Path(function.__code__.co_filename))
+        dispatcher._cache = _CACHES[self.name] = self
+
+    def compiled(self, kinds: Kinds) -> Any:
+        """The function for these types of argument, loaded or compiled if need be."""
+        self.dispatcher.compile(kinds)
+        return self.dispatcher.overloads[kinds]
+
+    def link(self, kinds: Kinds) -> str:
+        """Give the compiled function a symbol that is the same in every process, and return it."""
+        symbol = self._entry(kinds)
+        if symbol not in _LINKED:
+            result = self.compiled(kinds)
+            address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+            llvmlite.binding.add_symbol(symbol, address)
+            _LINKED[symbol] = self.name, kinds
+        return symbol
+
+    def load_overload(self, kinds: Kinds, context: Any) -> Any:
+        """The saved function, with the subroutines that it calls linked first; or None."""
+        try:
+            saved = (cache_folder() / self._entry(kinds)).read_bytes()
+            checksum, body = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+            if hashlib.sha256(body).digest() != checksum:
+                return None
+            callees, parts = pickle.loads(body)
+            if any(_CACHES[name].link(types) != symbol for symbol, (name, types) in callees.items()):
+                return None
+            context.refresh()
+            return CompileResult._rebuild(context, *parts)
+        except Exception:
+            return None
+
+    def save_overload(self, kinds: Kinds, result: Any) -> None:
+        """Save a function that was just compiled, if the disk lets it."""
+        with suppress(OSError, RuntimeError):  # RuntimeError: there is no home folder.
+            parts = result._reduce()
+            code = serialize.dumps(parts)
+            callees = {symbol: callee for symbol, callee in _LINKED.items() if symbol.encode() in code}
+            body = serialize.dumps((callees, parts))
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            draft = cache_folder() / f"draft-{uuid.uuid4().hex}"
+            try:
+                draft.write_bytes(hashlib.sha256(body).digest() + body)
+                draft.replace(cache_folder() / self._entry(kinds))
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _entry(self, kinds: Kinds) -> str:
+        config: Any = numba.config
+        processor = self.dispatcher.targetctx.codegen().magic_tuple()
+        tools = numba.__version__, llvmlite.__version__, sys.version, config.BOUNDSCHECK, str(config.OPT)
+        digest = hashlib.sha256(repr((self._source, list(map(str, kinds)), processor, tools)).encode())
+        return f"{self.name}.{digest.hexdigest()[:24]}"
+
+
+_CACHES: dict[str, DiskCache] = {}
+_LINKED: dict[str, tuple[str, Kinds]] = {}

@@ -1,0 +1,1 @@
+"""Benchmark grids: their definition, runs, results and reports."""

@@ -1,0 +1,1 @@
+"""One way to run many jobs, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""From files and frames to columns: formats, headers, kinds of column and bins."""

@@ -1,0 +1,1 @@
+"""Table files, read into columns."""
