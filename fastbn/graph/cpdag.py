@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
+
+from fastbn.graph.pdag import Pdag
 
 if TYPE_CHECKING:
     from fastbn.graph.dag import Arc, Dag
@@ -63,6 +65,22 @@ def equivalence_class(dag: Dag) -> Cpdag:
             # Reversing last -> node would make or break a v-structure, which fixes every arc into the node.
             fixed = compelled[last] - own or own - parents[last] - {last}
             compelled[node] = own if fixed else compelled[last]
+    return _split(dag, compelled)
+
+
+def constrained_class(dag: Dag, optional: Callable[[Hashable, Hashable], bool]) -> Cpdag:
+    """The graphs equivalent to `dag` whose other arcs are all `optional(parent, child)`."""
+    cpdag = dag.cpdag()
+    fixed = [(parent, child) for parent, child in cpdag.edges if not optional(child, parent)]
+    if not fixed:
+        return cpdag
+    graph = Pdag(dag.nodes, [*cpdag.arcs, *fixed], cpdag.edges)
+    graph.propagate()
+    return _split(dag, graph.parents)
+
+
+def _split(dag: Dag, compelled: Mapping[Hashable, set[Hashable]]) -> Cpdag:
+    """The graph with only the arcs from each node's compelled parents directed."""
     return Cpdag(
         dag.nodes,
         [(parent, child) for parent, child in dag.arcs if parent in compelled[child]],

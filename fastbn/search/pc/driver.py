@@ -7,15 +7,15 @@ from itertools import combinations, count, islice
 import numpy as np
 
 from fastbn.errors import InputError
+from fastbn.graph.pdag import Pdag
 from fastbn.kernels.engine.arrays import VARIABLE
-from fastbn.search.pc.orientation import Pattern
+from fastbn.search.pc.orientation import Edge, known_directions, point_colliders
 from fastbn.search.pc.settings import PC
 from fastbn.search.run import Found, Run
 from fastbn.stats.tester import Tester, default_alpha
 
 # Given arrays of x, of y and of conditions, which are independent.
 Test = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-Edge = tuple[int, int]
 
 TESTS_AT_ONCE = 1 << 15
 
@@ -46,19 +46,18 @@ def pc_with(run: Run, independent: Test, max_conditions: int | None) -> Found:
             skeleton.test_given(size)
         skeleton.separate_ruled_out(run.n if max_conditions is None else max_conditions)
     # An edge that no test reached is no evidence, and there can be millions.
-    pattern = Pattern(skeleton.adjacent & (skeleton.confirmed | (run.stopped != "time limit")), run.rules)
-    pattern.orient(skeleton.separators, skeleton.tested)
-    parents, is_member = pattern.extension()
-    if pattern.dropped:
-        run.notes.append(
-            f"{pattern.dropped} edges were left out, as their only allowed direction closes a cycle."
-        )
+    graph = known_directions(run, skeleton.adjacent & (skeleton.confirmed | (run.stopped != "time limit")))
+    point_colliders(graph, skeleton.separators, skeleton.tested)
+    graph.propagate()
+    arcs, is_member = graph.extension()
     if not is_member:
         run.notes.append(
             "The tests contradict each other, so no graph has exactly this CPDAG. The graph given has its "
             "arcs, and its edges pointed so that there is no cycle."
         )
-    return Found(parents, pattern=(pattern.arcs(), pattern.edges()))
+    return Found(
+        [*map(sorted, Pdag(graph.nodes, arcs).parents.values())], pattern=(graph.arcs(), graph.edges())
+    )
 
 
 class _Skeleton:
@@ -66,7 +65,8 @@ class _Skeleton:
 
     def __init__(self, run: Run, independent: Test) -> None:
         self.run, self.independent = run, independent
-        self.tested = run.rules.optional | run.rules.optional.T
+        self.tested = run.rules.rows(np.arange(run.n))
+        self.tested |= self.tested.T
         self.adjacent = self.tested.copy()
         for child, parents in enumerate(run.rules.required):
             self.adjacent[child, parents] = self.adjacent[parents, child] = True

@@ -1,0 +1,169 @@
+"""A partly directed graph to work on, with Meek's rules and Dor and Tarsi's extension."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from heapq import heappop, heappush
+from itertools import combinations
+from typing import Any, Generic, TypeVar
+
+Node = TypeVar("Node", bound=Hashable)
+
+
+class Pdag(Generic[Node]):
+    """Arcs and undirected edges that can be changed. Where there is a choice, the nodes' order makes it.
+
+    `check` is called between the steps of anything long, and may raise to end it.
+    """
+
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        arcs: Iterable[tuple[Node, Node]] = (),
+        edges: Iterable[tuple[Node, Node]] = (),
+        check: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.nodes, self.check = list(nodes), check
+        self.place = {node: place for place, node in enumerate(self.nodes)}
+        self.neighbours, self.undirected, self.parents, self.children = (
+            {node: set[Node]() for node in self.nodes} for _ in range(4)
+        )
+        for a, b in edges:
+            self.join(a, b)
+        for parent, child in arcs:
+            self.point(parent, child)
+
+    def arcs(self) -> list[tuple[Node, Node]]:
+        """The (parent, child) pairs."""
+        return [(a, b) for a in self.nodes for b in sorted(self.children[a], key=self.place.__getitem__)]
+
+    def edges(self) -> list[tuple[Node, Node]]:
+        """The undirected pairs, each once."""
+        place = self.place.__getitem__
+        return [
+            (a, b) for a in self.nodes for b in sorted(self.undirected[a], key=place) if place(a) < place(b)
+        ]
+
+    def join(self, a: Node, b: Node) -> None:
+        """Put an edge between two nodes that are not adjacent."""
+        for links in (self.neighbours, self.undirected):
+            links[a].add(b)
+            links[b].add(a)
+
+    def point(self, parent: Node, child: Node) -> None:
+        """Make this the link between two nodes."""
+        self.cut(parent, child)
+        self.neighbours[parent].add(child)
+        self.neighbours[child].add(parent)
+        self.parents[child].add(parent)
+        self.children[parent].add(child)
+
+    def cut(self, a: Node, b: Node) -> None:
+        """Remove any link between two nodes."""
+        for links in (self.neighbours, self.undirected, self.parents, self.children):
+            links[a].discard(b)
+            links[b].discard(a)
+
+    def leads(self, start: Node, end: Node) -> bool:
+        """Whether arcs lead from start to end. The search grows from whichever side has seen less."""
+        sides = [({start}, {start}, self.children), ({end}, {end}, self.parents)]
+        while sides[0][1] and sides[1][1]:
+            (seen, frontier, links), other = sorted(sides, key=lambda side: len(side[0]))
+            frontier = set[Node]().union(*(links[node] for node in frontier)) - seen
+            if not frontier.isdisjoint(other[0]):
+                return True
+            seen |= frontier
+            sides = [(seen, frontier, links), other]
+        return start == end
+
+    def compelled(self, a: Node, b: Node) -> bool:
+        """Whether one of Meek's four rules points the edge from a to b."""
+        into_b, near_b, loose = self.parents[b], self.neighbours[b], self.undirected[a]
+        return (
+            not self.parents[a] <= near_b
+            or not self.children[a].isdisjoint(into_b)
+            or any(d not in self.neighbours[c] for c, d in combinations(into_b & loose, 2))
+            or any(not self.parents[c] & loose <= near_b for c in into_b & self.neighbours[a])
+        )
+
+    def propagate(self) -> None:
+        """Point every edge that Meek's rules compel, unless that closes a cycle.
+
+        It is as if the edges were swept in order until none changed, but an edge is seen again only if a new
+        arc ends at one of its nodes, or at a parent of one.
+        """
+        waiting = {(self.place[a], self.place[b]) for a, b in self.edges()}
+        heap = sorted((0, edge) for edge in waiting)
+        while heap:
+            self.check()
+            sweep, edge = heappop(heap)
+            waiting.remove(edge)
+            ends = self.nodes[edge[0]], self.nodes[edge[1]]
+            for a, b in (ends, ends[::-1]):
+                if b in self.undirected[a] and self.compelled(a, b) and not self.leads(b, a):
+                    self.point(a, b)
+                    for touched in self._edges_at([b, *self.children[b]]) - waiting:
+                        waiting.add(touched)
+                        heappush(heap, (sweep + (touched < edge), touched))
+
+    def _edges_at(self, nodes: Iterable[Node]) -> set[tuple[int, int]]:
+        pairs = ((self.place[a], self.place[b]) for a in nodes for b in self.undirected[a])
+        return {(min(pair), max(pair)) for pair in pairs}
+
+    def sinks_first(self, rank: Callable[[Node, int, int], Any]) -> Iterator[Node]:
+        """Take the graph apart by Dor and Tarsi's method, giving each node just before it goes.
+
+        `rank(node, children, colliders)` is told what stands against a node as the sink of what is left: its
+        children, and the v-structures that its edges would make. The least rank goes next, and None stays.
+        A node is ranked again whenever it loses a neighbour.
+        """
+        near, loose = self.neighbours, self.undirected
+        colliders, ranks, heap = {}, {}, list[tuple[Any, int]]()
+
+        def strangers(node: Node, other: Node) -> int:
+            return len(near[node]) - 1 - len(near[node] & near[other])
+
+        def enter(node: Node) -> None:
+            ranks[node] = rank(node, len(self.children[node]), colliders[node])
+            if ranks[node] is not None:
+                heappush(heap, (ranks[node], self.place[node]))
+
+        for node in self.nodes:
+            self.check()
+            colliders[node] = sum(strangers(node, other) for other in loose[node])
+            enter(node)
+        while heap:
+            self.check()
+            least, place = heappop(heap)
+            if least == ranks[sink := self.nodes[place]]:
+                ranks[sink] = None
+                yield sink
+                others = list(near[sink])
+                for node in others:
+                    colliders[node] -= len(loose[node]) - len(loose[node] & near[sink])
+                    colliders[node] -= strangers(node, sink) - 1 if sink in loose[node] else 0
+                for node in others:
+                    self.cut(node, sink)
+                    enter(node)
+
+    def extension(self) -> tuple[list[tuple[Node, Node]], bool]:
+        """The arcs of a DAG with these arcs and edges, and whether it has no v-structure of its own.
+
+        Sinks are taken in sweeps from the last node to the first. If none is left before the end, the other
+        edges follow the nodes' order as far as the arcs let them.
+        """
+        place, arcs = self.place, self.arcs()
+        rest, sweep, last = Pdag(self.nodes, arcs, self.edges(), self.check), 0, len(place)
+
+        def turn(node: Node, children: int, colliders: int) -> tuple[int, int] | None:
+            return None if children or colliders else (sweep + (place[node] > last), -place[node])
+
+        for sink in rest.sinks_first(turn):
+            sweep, last = sweep + (place[sink] > last), place[sink]
+            arcs += [(other, sink) for other in sorted(rest.undirected[sink], key=place.__getitem__)]
+        return arcs + rest.pointed_forward(), not rest.edges()
+
+    def pointed_forward(self) -> list[tuple[Node, Node]]:
+        """The edges, pointed so that there is no cycle, whatever v-structures that makes."""
+        backward = Pdag(self.nodes, [arc[::-1] for arc in self.arcs()])
+        order = backward.sinks_first(lambda node, parents, _: None if parents else self.place[node])
+        height = dict.fromkeys(self.nodes, -1) | {node: height for height, node in enumerate(order)}
+        return [(a, b) if height[a] < height[b] else (b, a) for a, b in self.edges()]
