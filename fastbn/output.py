@@ -1,5 +1,7 @@
 """Output files that are written whole or not at all."""
 
+import csv
+import io
 import os
 import shutil
 from collections.abc import Iterator
@@ -27,3 +29,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             draft.replace(real)
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def csv_cell(text: str) -> str:
+    """The text as one cell, in quotes if it holds any separator that a spreadsheet may split on."""
+    buffer = io.StringIO()
+    # `csv` quotes a cell that holds a character of the line's ending.
+    quoting = csv.QUOTE_ALL if text.startswith(" ") else csv.QUOTE_MINIMAL
+    csv.writer(buffer, lineterminator=";\t\r\n", quoting=quoting).writerow([text])
+    return buffer.getvalue()[:-4]

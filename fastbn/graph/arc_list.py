@@ -4,14 +4,19 @@ import csv
 import io
 import re
 import warnings
+from typing import TYPE_CHECKING
 
 from fastbn.errors import DataWarning, InputError
-from fastbn.graph.dag import Dag
 from fastbn.graph.names import distinct_texts
+from fastbn.output import csv_cell
+
+if TYPE_CHECKING:
+    from fastbn.graph.dag import Dag
 
 _HEADERS = (("from", "to"), ("parent", "child"), ("source", "target"), ("cause", "effect"), ("tail", "head"))
 
 _Rows = list[tuple[int, list[str]]]
+_Graph = tuple[list[str], list[tuple[str, str]]]
 
 
 def _guarded(name: str) -> str:
@@ -21,32 +26,33 @@ def _guarded(name: str) -> str:
     return f"'{name}'" if re.search(r"[\s']\Z", name) else f"'{name}"
 
 
+def name_cell(name: object) -> str:
+    """A name as a cell of a CSV file, which `unguarded` reads back."""
+    return csv_cell(_guarded(str(name)))
+
+
 def unguarded(cell: str) -> str:
     return next((name for name in (cell[1:], cell[1:-1]) if _guarded(name) == cell), cell)
 
 
-def arc_list_text(dag: Dag, separator: str) -> str:
+def arc_list_text(dag: "Dag", separator: str) -> str:
     """The graph's rows under the header from, to."""
-    cells = {node: _guarded(text) for node, text in distinct_texts(dag.nodes).items()}
-    for node, cell in cells.items():
-        # Every separator is quoted, since a spreadsheet may split on another than ours.
-        if re.search(r'[,;"\t\r\n]', cell):
-            cells[node] = '"' + cell.replace('"', '""') + '"'
+    cells = {node: name_cell(text) for node, text in distinct_texts(dag.nodes).items()}
     rows = [("from", "to"), *((cells[parent], cells[child]) for parent, child in dag.arcs)]
     rows += [(cells[node], "") for node in dag.nodes if not dag.parents(node) and not dag.children(node)]
     return "\n".join(map(separator.join, rows))
 
 
-def parse_arc_list(text: str) -> Dag:
-    """The graph of an arc list, or of an adjacency matrix with the nodes along its top and side."""
+def parse_arc_list(text: str) -> _Graph:
+    """The nodes and arcs of an arc list, or of an adjacency matrix with the nodes along its top and side."""
     rows = _rows(text)
     top = rows[0][1]
     header = [cell.lower() for cell in top]
     columns = next(([header.index(a), header.index(b)] for a, b in _HEADERS if {a, b} <= {*header}), None)
     if columns is not None:
         return _from_arcs(rows[1:], columns, len(top))
-    if (dag := _from_matrix(top, rows[1:])) is not None:
-        return dag
+    if graph := _from_matrix(top, rows[1:]):
+        return graph
     if len(top) == 3 and top[1] in ("->", "-->"):
         rows = [(line, [cell for cell in cells if cell != top[1]]) for line, cells in rows]
     elif len(top) == 2:
@@ -81,7 +87,7 @@ def _rows(text: str) -> _Rows:
     return rows
 
 
-def _from_arcs(rows: _Rows, columns: list[int], width: int) -> Dag:
+def _from_arcs(rows: _Rows, columns: list[int], width: int) -> _Graph:
     # R's write.table numbers the rows and gives that column no heading.
     if rows and all(len(cells) > width and cells[0].isdigit() and cells[width] for _, cells in rows):
         rows = [(line, cells[1:]) for line, cells in rows]
@@ -93,10 +99,10 @@ def _from_arcs(rows: _Rows, columns: list[int], width: int) -> Dag:
         nodes += names
         if len(names) == 2:
             arcs.append((names[0], names[1]))
-    return Dag(dict.fromkeys(nodes), arcs)
+    return list(dict.fromkeys(nodes)), arcs
 
 
-def _from_matrix(top: list[str], rows: _Rows) -> Dag | None:
+def _from_matrix(top: list[str], rows: _Rows) -> _Graph | None:
     """The graph, if the rows are a square matrix whose side repeats the names along its top."""
     nodes = top[-len(rows) :]
     square = rows and len(top) <= len(rows) + 1 and all(len(cells) == len(rows) + 1 for _, cells in rows)
@@ -110,4 +116,4 @@ def _from_matrix(top: list[str], rows: _Rows) -> Dag | None:
                 return None
             raise InputError(f"line {line}: an adjacency matrix may hold only 0 and 1")
         arcs += [(parent, child) for child, cell in zip(nodes, cells, strict=True) if values[cell.lower()]]
-    return Dag(nodes, arcs)
+    return nodes, arcs

@@ -1,9 +1,12 @@
 """Graphviz's DOT language."""
 
 import re
+from typing import TYPE_CHECKING
 
-from fastbn.graph.dag import Dag
 from fastbn.graph.names import distinct_texts
+
+if TYPE_CHECKING:
+    from fastbn.graph.dag import Dag
 
 
 def quoted(text: str) -> str:
@@ -13,7 +16,7 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: f"\\\\x{ord(match[0]):02x}", text) + '"'
 
 
-def dot_text(dag: Dag) -> str:
+def dot_text(dag: "Dag") -> str:
     """The graph in DOT, isolated nodes included."""
     ids = {node: quoted(text) for node, text in distinct_texts(dag.nodes).items()}
     statements = [*ids.values(), *(f"{ids[parent]} -> {ids[child]}" for parent, child in dag.arcs)]

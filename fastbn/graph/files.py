@@ -4,14 +4,16 @@ import gzip
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastbn.errors import InputError
 from fastbn.graph.arc_list import arc_list_text
-from fastbn.graph.dag import Dag
 from fastbn.graph.document import document_text
 from fastbn.graph.dot import dot_text
 from fastbn.output import replacing
+
+if TYPE_CHECKING:
+    from fastbn.graph.dag import Dag
 
 FilePath = str | PathLike[str]
 
@@ -40,12 +42,12 @@ def write_lines(path: FilePath, lines: Iterable[str]) -> None:
         file.writelines(f"{line}\n" for line in lines)
 
 
-def graph_parts(dag: Dag) -> dict[str, Any]:
+def graph_parts(dag: "Dag") -> dict[str, Any]:
     """The parts that every document has."""
     return {"nodes": list(dag.nodes), "arcs": [list(arc) for arc in dag.arcs]}
 
 
-def save_graph(dag: Dag, path: FilePath) -> None:
+def save_graph(dag: "Dag", path: FilePath) -> None:
     """Write a graph alone."""
     check_extension(path)
     match extension(path):

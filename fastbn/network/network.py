@@ -16,7 +16,7 @@ from fastbn.errors import InputError, check_integer, known_options, listing, unk
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.graph.files import FilePath
 from fastbn.graph.names import label_index, match_names
-from fastbn.network import inference
+from fastbn.network.inference.solver import Solver, from_logs
 from fastbn.network.sampling import sample_codes
 from fastbn.network.tables import Floats, amount, normalised, table_shape
 
@@ -122,13 +122,13 @@ class Network:
             node = self._node(name)
             if (code := self._code(node, value)) >= 0:
                 codes[node] = code
-        logs = self._inference.joint(target, codes)
+        logs = self._solver.joint(target, codes)
         if logs.max() == -np.inf:
             raise InputError(
                 f"the evidence on {listing(codes)} is impossible: the network gives it probability 0"
             )
         states = self._dtypes[target].categories.view()
-        return pd.Series(inference.probabilities(logs), states, name=target, copy=False)
+        return pd.Series(from_logs(logs), states, name=target, copy=False)
 
     @known_options
     def predict(
@@ -144,16 +144,14 @@ class Network:
         if not columns:
             raise InputError(f"the data has no column to predict from; the other nodes are {listing(others)}")
         index = _row_index(data, columns)
-        logs = self._inference.joints(target, columns, len(index))
+        logs = self._solver.joints(target, columns, len(index))
         if (impossible := np.isneginf(logs).all(axis=1)).any():
             raise InputError(
                 f"the network gives probability 0 to the rows at {listing(index[impossible].tolist())}; "
                 "leave them out, or fit with a prior"
             )
         if probabilities:
-            return pd.DataFrame(
-                inference.probabilities(logs), index, label_index(self.states[target], target)
-            )
+            return pd.DataFrame(from_logs(logs), index, label_index(self.states[target], target))
         return pd.Series(self._categorical(target, logs.argmax(axis=1)), index, name=target)
 
     def log_likelihood(self, data: Any) -> pd.Series:
@@ -162,7 +160,7 @@ class Network:
         if absent := [node for node in self._dag.nodes if node not in columns]:
             raise InputError(f"the data has no column for {listing(absent)}; an empty column is summed out")
         index = _row_index(data, columns)
-        return pd.Series(self._inference.log_likelihoods(columns, len(index)), index, name="log_likelihood")
+        return pd.Series(self._solver.log_likelihoods(columns, len(index)), index, name="log_likelihood")
 
     def _node(self, name: Hashable) -> Hashable:
         if isinstance(name, Hashable):
@@ -179,8 +177,8 @@ class Network:
             return self._schema.code(node, None if value is pd.NA else value)
 
     @cached_property
-    def _inference(self) -> inference.Inference:
-        return inference.Inference(self._dag, self._tables)
+    def _solver(self) -> Solver:
+        return Solver(self._dag, self._tables)
 
     def _categorical(self, node: Hashable, codes: Any) -> pd.Categorical:
         return pd.Categorical.from_codes(codes, dtype=self._dtypes[node], validate=False)
@@ -191,7 +189,7 @@ class Network:
 
     def save(self, path: FilePath) -> None:
         """Write the network as .json, .bif, .xml, .net or .xdsl, or its graph alone as .csv, .tsv or .dot."""
-        from fastbn.network.files import save_network
+        from fastbn.network.saving import save_network
 
         save_network(self, path)
 

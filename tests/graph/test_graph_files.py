@@ -63,7 +63,7 @@ def test_round_trip_with_odd_names_and_an_isolated_node(tmp_path, name):
 @given(st.lists(st.text("a1 ,;\t\n\"'=-", max_size=4), max_size=5, unique=True), st.sampled_from(",\t"))
 def test_any_text_survives_an_arc_list(names, separator):
     dag = Dag(names, pairwise(names[1:]))
-    assert parse_arc_list(arc_list_text(dag, separator)) == dag
+    assert Dag(*parse_arc_list(arc_list_text(dag, separator))) == dag
 
 
 def test_an_arc_list_is_plain_csv_with_no_formulas(tmp_path):

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 from fastbn.cli.console import show
 from fastbn.cli.outputs import check_output, with_gzip
 from fastbn.graph.files import extension, write_lines
-from fastbn.output import replacing
+from fastbn.output import csv_cell, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +81,4 @@ def _lines(frame: "pd.DataFrame", separator: str) -> Iterator[str]:
 def _cell(label: object) -> str:
     text = str(label)
     # A spreadsheet shows a cell that starts with a space as text, and `read_table` drops the space again.
-    if _FORMULA.match(text.lstrip()):
-        text = " " + text
-    # Every separator is quoted, since a spreadsheet may split on another than ours.
-    return '"' + text.replace('"', '""') + '"' if re.search(r'^ |^$|[,;"\t\r\n]', text) else text
+    return csv_cell(" " + text if _FORMULA.match(text.lstrip()) else text)

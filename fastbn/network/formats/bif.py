@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from fastbn.network.formats.declarations import Declarations, Row, Table, Variable
+from fastbn.network.formats.declarations import Conditional, Declarations, LabelledRow, Variable
 from fastbn.network.formats.labels import IDENTIFIER, PROPERTY, Node, Spelling, numerals
 from fastbn.network.formats.scanner import Scanner, at_line, token_pattern
 
@@ -73,9 +73,9 @@ def _states(scanner: Scanner, end: str, size: str) -> list[str]:
     return phrases if str(len(phrases)) == size else words
 
 
-def _probability(scanner: Scanner) -> Table:
+def _probability(scanner: Scanner) -> Conditional:
     scanner.expect("(")
-    table = Table(line=scanner.line, child=scanner.name(), parents=[], child_slowest=True)
+    table = Conditional(line=scanner.line, child=scanner.name(), parents=[], child_slowest=True)
     scanner.accept("|")
     while not scanner.accept(")"):
         if not scanner.accept(","):
@@ -85,7 +85,7 @@ def _probability(scanner: Scanner) -> Table:
         line = scanner.line
         if scanner.accept("("):
             states = _states(scanner, ")", str(len(table.parents)))
-            table.rows.append(Row(states, scanner.numbers((",",)), line))
+            table.rows.append(LabelledRow(states, scanner.numbers((",",)), line))
         elif scanner.accept("table"):
             table.numbers = scanner.numbers((",",))
         elif scanner.accept("default"):

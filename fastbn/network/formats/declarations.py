@@ -27,7 +27,7 @@ class Variable:
 
 
 @dataclass
-class Row:
+class LabelledRow:
     """The probabilities for one configuration of the parents, given by their states."""
 
     states: list[str]
@@ -36,7 +36,7 @@ class Row:
 
 
 @dataclass
-class Table:
+class Conditional:
     """A declared table: all its `numbers`, or else `rows` and a `default` for those not listed.
 
     The child varies fastest in `numbers`, unless `child_slowest`; the last parent comes next.
@@ -47,14 +47,14 @@ class Table:
     parents: list[str]
     line: int
     numbers: list[float] | None = None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[LabelledRow] = field(default_factory=list)
     default: list[float] | None = None
     outcomes: list[str] | None = None
     child_slowest: bool = False
     counts: bool = False
 
 
-Declarations = tuple[list[Variable], list[Table]]
+Declarations = tuple[list[Variable], list[Conditional]]
 
 
 @contextmanager
@@ -65,7 +65,9 @@ def _on_line(line: int) -> Iterator[None]:
         raise at_line(line, str(error)) from None
 
 
-def assemble(variables: list[Variable], tables: list[Table]) -> tuple[Dag, Schema, dict[Hashable, Floats]]:
+def assemble(
+    variables: list[Variable], tables: list[Conditional]
+) -> tuple[Dag, Schema, dict[Hashable, Floats]]:
     """Check the declarations against each other, and give the graph, schema and tables under real labels."""
     if not variables:
         raise at_line(1, "the file declares no variables")
@@ -105,7 +107,7 @@ def _schema(columns: list[dict[str, Any]]) -> Schema:
     return Schema.from_dict(Schema({}).to_dict() | {"columns": columns})
 
 
-def _fill(table: Table, codes: dict[str, dict[str, int]]) -> Floats:
+def _fill(table: Conditional, codes: dict[str, dict[str, int]]) -> Floats:
     """The table as an array with a row for each configuration of the parents."""
     with _on_line(table.line):
         for name in (table.child, *table.parents):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import prod
 
-from fastbn.network.formats.declarations import Declarations, Table, Variable
+from fastbn.network.formats.declarations import Conditional, Declarations, Variable
 from fastbn.network.formats.labels import PROPERTY, Node, Spelling, numerals
 from fastbn.network.formats.scanner import Scanner, at_line, token_pattern
 
@@ -74,9 +74,9 @@ def _node(scanner: Scanner) -> Variable:
     return Variable(name, line, states, "".join(attributes[PROPERTY]) if PROPERTY in attributes else None)
 
 
-def _potential(scanner: Scanner) -> Table:
+def _potential(scanner: Scanner) -> Conditional:
     scanner.expect("(")
-    table = Table(line=scanner.line, child=scanner.name(), parents=[], counts=True)
+    table = Conditional(line=scanner.line, child=scanner.name(), parents=[], counts=True)
     if scanner.accept("|"):
         while scanner.token != ")":
             table.parents.append(scanner.name("a parent or ')'"))

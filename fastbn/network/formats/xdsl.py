@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from fastbn.graph.dag import Dag
-from fastbn.network.formats.declarations import Declarations, Table, Variable
+from fastbn.network.formats.declarations import Conditional, Declarations, Variable
 from fastbn.network.formats.labels import PROPERTY, Node, Spelling, numerals
 from fastbn.network.formats.scanner import at_line
 from fastbn.network.formats.xml_tree import Tag, parse_xml
@@ -20,7 +20,7 @@ def parse(text: str) -> Declarations:
     variables, tables = [], []
     for tag in smile.one("nodes").all():
         name = _id(tag)
-        table = Table(
+        table = Conditional(
             name, [word for item in tag.all("parents") for word in item.content().split()], tag.line
         )
         if tag.tag == "cpt":

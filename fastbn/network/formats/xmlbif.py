@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
-from fastbn.network.formats.declarations import Declarations, Table, Variable
+from fastbn.network.formats.declarations import Conditional, Declarations, Variable
 from fastbn.network.formats.labels import PROPERTY, Node, Spelling, numerals
 from fastbn.network.formats.scanner import at_line
 from fastbn.network.formats.xml_tree import Tag, parse_xml
@@ -17,7 +17,7 @@ def parse(text: str) -> Declarations:
     """The variables and tables that the text declares."""
     network = parse_xml(text, "bif").one("network")
     tables = [
-        Table(
+        Conditional(
             child=tag.one("for").content(),
             parents=[given.content() for given in tag.all("given")],
             line=tag.line,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbn.graph.dag import Dag
-from fastbn.network.elimination import Factors, Plan
+from fastbn.network.inference.elimination import Factors, Plan
 from fastbn.network.tables import Floats
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -17,7 +17,7 @@ Rows: TypeAlias = NDArray[np.intp]
 _BATCH_CELLS = 2**20
 
 
-class Inference:
+class Solver:
     """Answers in logarithms, from evidence given as positions among each node's states."""
 
     def __init__(self, dag: Dag, tables: Mapping[Hashable, Floats]) -> None:
@@ -98,7 +98,7 @@ def _equal_rows(flags: NDArray[np.bool_]) -> list[Rows]:
     return np.split(order, np.flatnonzero(np.diff(packed[order], axis=0).any(axis=1)) + 1)
 
 
-def probabilities(logs: Floats) -> Floats:
+def from_logs(logs: Floats) -> Floats:
     """Each row of logarithms as probabilities that sum to 1. No row may be all -inf."""
     weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)

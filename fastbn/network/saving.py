@@ -1,0 +1,52 @@
+"""Saving a network in the format that the extension names."""
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from fastbn.errors import DataWarning, listing
+from fastbn.graph.document import document_text
+from fastbn.graph.files import FilePath, extension, graph_parts, save_graph, write_lines
+from fastbn.network.formats import bif, hugin, xdsl, xmlbif
+from fastbn.network.formats.labels import Node, Spelling, identifiers, label_property
+
+if TYPE_CHECKING:
+    from fastbn.network.network import Network
+
+FORMATS = {".bif": bif, ".xml": xmlbif, ".xmlbif": xmlbif, ".bifxml": xmlbif, ".net": hugin, ".xdsl": xdsl}
+
+
+def save_network(network: "Network", path: FilePath) -> None:
+    """Write a network, or its graph alone to a format that holds no more."""
+    if extension(path) == ".json":
+        parts: dict[str, Any] = {"schema": network.schema.to_dict(), "tables": list(network.tables.values())}
+        write_lines(path, [document_text("network", graph_parts(network.dag) | parts)])
+    elif dialect := FORMATS.get(extension(path)):
+        write_lines(path, dialect.write(_spelled(network, dialect.SPELLING, path)))
+    else:
+        save_graph(network.dag, path)
+
+
+def _spelled(network: "Network", spelling: Spelling, path: FilePath) -> list[Node]:
+    """The nodes under identifiers that the format can hold, with a warning if any differs from its label."""
+    dag = network.dag
+    names = dict(zip(dag.nodes, identifiers(dag.nodes, spelling.node, spelling.keywords, "n"), strict=True))
+    states = {
+        node: identifiers(labels, spelling.state, spelling.keywords, "s")
+        for node, labels in network.states.items()
+    }
+    columns = {column["name"]: column for column in network.schema.to_dict()["columns"]}
+    nodes, respelled = [], []
+    for node, name in names.items():
+        parents = {names[parent]: states[parent] for parent in dag.parents(node)}
+        labels = label_property(name, states[node], columns[node])
+        nodes.append(Node(name, states[node], parents, network.tables[node], labels))
+        if [name, *states[node]] != [str(label) for label in (node, *network.states[node])]:
+            respelled.append(node)
+    if respelled:
+        warnings.warn(
+            f"{path} uses plain identifiers for the names or states of {listing(respelled)}; "
+            "fastbn reads the real labels back from its properties, and .json needs none",
+            DataWarning,
+            stacklevel=4,
+        )
+    return nodes
