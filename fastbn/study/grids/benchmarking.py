@@ -19,7 +19,6 @@ from fastbn.study.grids import runs
 from fastbn.study.grids.grid import Grid, Run, load_grid
 from fastbn.study.grids.results_file import Record, appending
 from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
-from fastbn.study.jobs.forking import can_fork
 from fastbn.study.jobs.pool import LocalWorkers
 from fastbn.workers import available_threads
 
@@ -68,8 +67,7 @@ def benchmark(
             stack.callback(runs.forget)
             if executor is None:
                 count = min(workers or available_threads(), len(missing))
-                executor = stack.enter_context(_local_workers(ledger.grid, count))
-            # Only now, as a progress bar's thread would rule out forking.
+                executor = stack.enter_context(LocalWorkers(count, preload=runs.__name__))
             report()
             # Workers that compiled at once would race on the cache. New local ones are still importing.
             runs.warm_grid(ledger.grid)
@@ -85,14 +83,6 @@ def benchmark(
                 finished.append(run)
                 report()
     return ledger.frame()
-
-
-def _local_workers(grid: Grid, count: int) -> LocalWorkers:
-    # The user's code may hold native threads, such as OpenMP's, that would hang in a fork.
-    fork = can_fork() and not any(entry.has_own_code for entry in grid.entries.values())
-    if fork:
-        runs.warm_grid(grid)
-    return LocalWorkers(count, preload=runs.__name__, fork=fork)
 
 
 class _Ledger:

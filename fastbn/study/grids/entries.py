@@ -31,11 +31,6 @@ class Entry:
     time_limit: float | None
     threads: int
 
-    @property
-    def has_own_code(self) -> bool:
-        """Whether the method, or its score, is the user's function."""
-        return callable(self.method) or callable(getattr(self.method, "score", None))
-
     @cached_property
     def settings(self) -> dict[str, Any]:
         """What must be equal for two runs of this label to belong together."""

@@ -8,6 +8,7 @@ This asks nothing of the executor, and serves workers that join late or restart.
 import os
 import pickle
 import platform
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterable
@@ -23,10 +24,12 @@ from uuid import uuid4
 import cloudpickle
 
 from fastbn.errors import InputError
-from fastbn.study.jobs.pool import KilledWorker, LocalWorkers
+from fastbn.study.jobs.pool import LocalWorkers
 
 # Two, so that a pair of clients can share a cluster without evicting each other's job.
 _JOBS_KEPT = 2
+# What Dask and loky call the death of a worker.
+_DEATHS = ("KilledWorker", "TerminatedWorkerError")
 _jobs: dict[str, Callable[[Any], Any]] = {}
 
 
@@ -100,11 +103,11 @@ def run_all(
             try:
                 reply = future.result()
             except Exception as error:
-                if type(error).__name__ != KilledWorker.__name__:
+                if type(error).__name__ not in _DEATHS:
                     raise _stopped(error) from error
                 # The cause may be outside, or another task on that worker: try once more, alone, at the end.
                 if alone:
-                    yield item, Lost(describe_error(error))
+                    yield item, Lost(_cause_of_death(error))
                 else:
                     suspects.append(item)
                 continue
@@ -119,6 +122,13 @@ def run_all(
         _jobs.pop(key, None)
         for future in pending:
             future.cancel()
+
+
+def _cause_of_death(error: Exception) -> str:
+    # loky's message is a paragraph, in which the exit code stands as "{SIGKILL(-9)}".
+    if code := re.search(r"\((-?)(\d+)\)\}", str(error)):
+        return f"KilledWorker: the worker ended with {'signal' if code[1] else 'exit status'} {code[2]}"
+    return describe_error(error)
 
 
 def _stopped(error: Exception) -> InputError:

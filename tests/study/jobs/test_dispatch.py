@@ -5,6 +5,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 import pytest
 
 from fastbn import InputError
+from fastbn.study.jobs import pool
 from fastbn.study.jobs.dispatch import Lost, run_all
 from fastbn.study.jobs.pool import LocalWorkers
 
@@ -64,11 +65,9 @@ def test_a_job_that_cannot_be_pickled_is_refused_except_by_threads(workers):
         assert list(run_all(lambda n: lock.locked(), [1], threads)) == [(1, False)]
 
 
-def test_workers_that_cannot_start_stop_the_job_instead_of_losing_every_item():
-    with (
-        LocalWorkers(1, preload="no_such_module") as broken,
-        pytest.raises(InputError, match="could not start"),
-    ):
+def test_workers_that_cannot_start_stop_the_job_instead_of_losing_every_item(monkeypatch):
+    monkeypatch.setattr(pool, "_settle", lambda _: os._exit(1))
+    with LocalWorkers(1, preload="math") as broken, pytest.raises(InputError, match="could not start"):
         list(run_all(abs, range(3), broken))
 
 

@@ -31,9 +31,9 @@ import fastbn, psutil
 
 def kill(progress):
     if progress.fraction == 0.25:
-        children = psutil.Process().children()
-        print(*(child.pid for child in children if child.cmdline() == psutil.Process().cmdline()), flush=True)
-        children[0].kill()
+        workers = [child for child in psutil.Process().children() if "--pipe" in child.cmdline()]
+        print(*(worker.pid for worker in workers), flush=True)
+        workers[0].kill()
     if progress.fraction == 0.5:
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -68,7 +68,7 @@ def test_a_grid_stopped_part_way_leaves_no_worker_and_resumes(folder, run, all_e
             children = psutil.Process(process.pid).children()
             process.send_signal(getattr(signal, name))
             process.wait(60)
-            assert len(children) == workers
+            assert len(children) >= workers
             assert all_end(children)
         finally:
             process.kill()
@@ -79,13 +79,14 @@ def test_a_grid_stopped_part_way_leaves_no_worker_and_resumes(folder, run, all_e
     check_resumes(folder, run)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone")
-def test_forked_workers_may_be_lost_and_end_with_their_parent(folder, run, all_end):
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_workers_may_be_lost_and_end_with_their_parent(folder, run, all_end):
     (folder / "grid.toml").write_text(GRID.replace("mine:climb", "tabu"))
     done = subprocess.run([sys.executable, "-c", KILLED], capture_output=True, text=True, timeout=300)
-    forks = [int(pid) for pid in done.stdout.split()]
-    assert (done.returncode, done.stderr, len(forks)) == (-9, "", 2)
-    assert all_end([process for process in psutil.process_iter() if process.pid in forks])
+    workers = [int(pid) for pid in done.stdout.split()]
+    assert (done.returncode, len(workers)) == (-9, 2)
+    assert "Traceback" not in done.stderr
+    assert all_end([process for process in psutil.process_iter() if process.pid in workers])
     check_resumes(folder, run)
 
 
