@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastbn.display.drawing import picture_format
 from fastbn.display.labels import shortened
-from fastbn.display.traces import COLOURS, TRACED, draw_column
+from fastbn.display.traces import COLOURS, draw_column, figure_columns
 from fastbn.errors import InputError, check_choice, import_extra, known_options, listing
 from fastbn.output import replacing
 from fastbn.search.methods import method_name
@@ -38,7 +38,7 @@ def plot_trace(
     """
     trace = _checked(result).trace
     check_choice("value of against", against, ["step", "seconds"] + ["beta"] * ("beta" in trace))
-    traced = [name for name in TRACED if name != against and name in trace and trace[name].notna().any()]
+    traced = [name for name in figure_columns(trace) if name != against]
     if not traced:
         raise InputError(f"this result of {method_name(result.method)} has no steps to plot")
     figure = _figure(7, 2 + 1.5 * len(traced))

@@ -1,4 +1,4 @@
-"""What a plot of each method's trace shows."""
+"""What a plot of a trace shows: a panel for each column of figures, whichever method recorded it."""
 
 from __future__ import annotations
 
@@ -15,17 +15,18 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-TRACED = {
-    "score": "score",
-    "g": "discrepancy g",
-    "expected_score": "expected score",
-    "entropy": "entropy",
-    "beta": "beta",
-    "edges": "edges left",
-    "tests": "tests",
-}
+_LABELS = {"g": "discrepancy g", "edges": "edges left"}
+_TOP_PANELS = ("score", "g", "expected_score", "entropy")
+# These say where a step was taken, not how the search stood.
+_PLACES = ("seconds", "parent", "child", "annealing_pass", "conditions", "arcs")
 _MAX_MARKED_STEPS = 80
 _MAX_NAMED_PASSES = len(COLOURS)
+
+
+def figure_columns(trace: pd.DataFrame) -> list[str]:
+    """The columns that are worth a panel, from the top."""
+    numbers = trace.select_dtypes("number").dropna(axis=1, how="all")
+    return [name for name in dict.fromkeys([*_TOP_PANELS, *trace]) if name in numbers and name not in _PLACES]
 
 
 def draw_column(panel: Any, result: Result, name: str, x: pd.Series) -> str:
@@ -46,7 +47,8 @@ def draw_column(panel: Any, result: Result, name: str, x: pd.Series) -> str:
             panel.plot(x[own.index], own[name], color=colour, label=label, **style)
     else:
         panel.plot(x, trace[name], color=COLOURS[0], **style)
-    return f"score ({shortened(result.score_name, 20)})" if name == "score" else TRACED[name]
+    labels = _LABELS | {"score": f"score ({shortened(result.score_name, 20)})"}
+    return labels.get(name, name.replace("_", " "))
 
 
 def _draw_discrepancy(panel: Any, result: Result, x: pd.Series, style: dict[str, Any]) -> str:
@@ -69,4 +71,4 @@ def _draw_discrepancy(panel: Any, result: Result, x: pd.Series, style: dict[str,
         panel.set_yscale("log")
         panel.yaxis.set_major_formatter("{x:,.10g}")
     panel.margins(y=0.1)
-    return "the child's own part of g" if by_node else TRACED["g"]
+    return "the child's own part of g" if by_node else _LABELS["g"]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from fastbn.errors import check_number
 from fastbn.graph.dag import Arc, Dag
 from fastbn.graph.names import canonical_key
+from fastbn.graph.pdag import Pdag
 
 
 class Votes(NamedTuple):
@@ -77,18 +77,15 @@ class Bootstrap:
         kept = [v for v in self._votes if v.total / self.replicates >= threshold]
         height = _heights(sorted(self.nodes, key=canonical_key), kept)
         required, optional, max_parents = self._limits
-        arcs = list(required)
-        parents: dict[Hashable, list[Hashable]] = {node: [] for node in self.nodes}
-        for parent, child in required:
-            parents[child].append(parent)
+        arcs, graph = list(required), Pdag(self.nodes, required)
         for v in kept:
             choices = [(v.parent, v.child), (v.child, v.parent)][: 1 if v.forward == v.total else 2]
             if not _is_directed(v) and height[v.parent] < height[v.child]:
                 choices.reverse()
             for parent, child in choices:
-                fits = (parent, child) in optional and len(parents[child]) < max_parents
-                if fits and not _descends(parent, child, parents):
-                    parents[child].append(parent)
+                fits = (parent, child) in optional and len(graph.parents[child]) < max_parents
+                if fits and not graph.leads(child, parent):
+                    graph.point(parent, child)
                     arcs.append((parent, child))
                     break
         return Dag(self.nodes, arcs)
@@ -135,42 +132,16 @@ def _is_directed(votes: Votes) -> bool:
 def _heights(nodes: Sequence[Hashable], kept: Sequence[Votes]) -> dict[Hashable, int]:
     """Heights such that pointing the undirected pairs downwards makes no cycle or v-structure, if any do.
 
-    Dor and Tarsi's extension: take away, again and again, a node that can be a sink. Of several, take
-    the one that goes against the fewest votes.
+    Of several nodes that can be a sink, the one that goes against the fewest votes is the lowest.
     """
-    pairs: dict[Hashable, dict[Hashable, Votes]] = {node: {} for node in nodes}
-    for v in kept:
-        pairs[v.parent][v.child] = pairs[v.child][v.parent] = v
-    position = {node: i for i, node in enumerate(nodes)}
-
-    def cost(node: Hashable) -> tuple[int, int, int, int]:
-        own = pairs[node]
-        open_ends = [other for other, v in own.items() if not _is_directed(v)]
-        outgoing = [v for v in own.values() if v.parent == node]
-        colliders = sum(len(own.keys() - pairs[other].keys()) - 1 for other in open_ends)
-        against = sum(v.forward - v.backward for v in outgoing)
-        return sum(map(_is_directed, outgoing)), colliders, against, -position[node]
-
+    graph = Pdag(
+        nodes, [v[:2] for v in kept if _is_directed(v)], [v[:2] for v in kept if not _is_directed(v)]
+    )
+    lead = {v[:2]: v.forward - v.backward for v in kept}
+    against = {node: sum(lead.get((node, other), 0) for other in graph.neighbours[node]) for node in nodes}
     height: dict[Hashable, int] = {}
-    costs = {node: cost(node) for node in nodes}
-    heap = sorted(costs.values())
-    while heap:
-        least = heappop(heap)
-        node = nodes[-least[-1]]
-        if node not in height and least == costs[node]:
-            height[node] = len(height)
-            for other in pairs[node]:
-                del pairs[other][node]
-            for other in pairs[node]:
-                costs[other] = cost(other)
-                heappush(heap, costs[other])
+    for sink in graph.sinks_first(lambda node, *faults: (*faults, against[node], -graph.place[node])):
+        height[sink] = len(height)
+        for other in graph.neighbours[sink]:
+            against[other] -= lead.get((other, sink), 0)
     return height
-
-
-def _descends(node: Hashable, ancestor: Hashable, parents: dict[Hashable, list[Hashable]]) -> bool:
-    seen, stack = {node}, [node]
-    while stack and ancestor not in seen:
-        new = set(parents[stack.pop()]) - seen
-        seen |= new
-        stack += new
-    return ancestor in seen

@@ -44,8 +44,9 @@ def test_trace_displays_itself_and_touches_no_global_state(result, tmp_path, mon
 
 def test_trace_has_a_panel_for_each_figure(result):
     steps = {"seconds": [0.5, 2], "beta": [1, 2], "entropy": [0.6, 0.1], "expected_score": [-9, -5]}
+    steps |= {"a_new_figure": [1, 2], "stage": ["first", "last"]}
     panels = plot_trace(replace(result, steps=steps), against="seconds").axes
-    assert [panel.get_ylabel() for panel in panels] == ["expected score", "entropy", "beta"]
+    assert [panel.get_ylabel() for panel in panels] == ["expected score", "entropy", "beta", "a new figure"]
     assert panels[1].lines[0].get_xydata().tolist() == [[0.5, 0.6], [2, 0.1]]
 
 

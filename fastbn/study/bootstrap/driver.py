@@ -14,13 +14,12 @@ from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.data.resampling import distinct_rows, renumbered, resampled
 from fastbn.errors import InputError, check_integer, known_options
 from fastbn.graph.constraints import Constraints
-from fastbn.graph.cpdag import Cpdag
+from fastbn.graph.cpdag import Cpdag, constrained_class
 from fastbn.graph.dag import Arc, Dag
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
 from fastbn.search.rules import Rules
 from fastbn.search.run import Progress
-from fastbn.study.bootstrap.directions import constrained_class
 from fastbn.study.consensus import Bootstrap, Limits, count_votes
 from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
 from fastbn.study.jobs.warming import warm_up
@@ -71,7 +70,7 @@ def bootstrap(
     rules = Rules(constraints, data)
 
     def optional(parent: Hashable, child: Hashable) -> bool:
-        return bool(rules.optional[data.index(child), data.index(parent)])
+        return bool(rules.allows(data.index(parent), data.index(child)))
 
     arcs: Counter[Arc] = Counter()
     edges: Counter[Arc] = Counter()
