@@ -116,7 +116,7 @@ class Pdag(Generic[Node]):
         A node is ranked again whenever it loses a neighbour.
         """
         near, loose = self.neighbours, self.undirected
-        colliders, ranks, heap = {}, {}, list[tuple[Any, int]]()
+        colliders, ranks, heap = dict[Node, int](), dict[Node, Any](), list[tuple[Any, int]]()
 
         def strangers(node: Node, other: Node) -> int:
             return len(near[node]) - 1 - len(near[node] & near[other])
