@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from fastbn.data.encoding import encode, known_columns
+from fastbn.data.encoding import Encoding, known_columns
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError, check_integer, listing
 from fastbn.tables.columns import Column, Table, table_of
 from fastbn.tables.limits import MAX_TABLE_CELLS
 from fastbn.tables.messages import announce
-from fastbn.tables.options import ColumnOptions, FileOptions, as_list, refuse_unknown, take_options
+from fastbn.tables.options import ColumnOptions, as_list, split_options
 from fastbn.tables.values import GAP
 from fastbn.tables.weights import checked_weights
 
@@ -64,17 +64,16 @@ class Dataset:
     ) -> None:
         if cache_bytes is not None:
             check_integer("cache_bytes", cache_bytes, 0)
-        column_options = take_options(ColumnOptions, options)
         if isinstance(data, Dataset) and weights is None:
             weights = data.weights
-        all_columns = schema is None and column_options.columns is None and column_options.drop is None
-        self.schema, self.names, self.codes, row_weights, self._notes = encode(
-            _table(data, options, all_columns), schema, weights, column_options
-        )
+        table, column_options = as_table(data, options, schema is None)
+        encoding = Encoding(table, schema, weights, column_options)
+        self.schema, self.names, self.codes = encoding.schema, encoding.names, encoding.codes
+        self._notes = encoding.notes
         self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._cache_bytes = cache_bytes
-        self._set_weights(row_weights)
+        self._set_weights(encoding.weights)
         if self._notes:
             announce(self._notes)
 
@@ -172,10 +171,11 @@ class Dataset:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         # Arrays may arrive read-only from another process, and Numba would compile every kernel again.
-        self.codes, self.n_states = (
-            np.require(array, requirements=["C", "W"]) for array in (self.codes, self.n_states)
+        self.codes, self.n_states, weights = (
+            array if array is None or array.flags.writeable else array.copy()
+            for array in (state["codes"], state["n_states"], state["weights"])
         )
-        self._set_weights(None if self.weights is None else np.require(self.weights, requirements=["C", "W"]))
+        self._set_weights(weights)
 
     def __repr__(self) -> str:
         return f"Dataset({self.n_rows:,} rows, {len(self.names):,} columns: {listing(self.columns)})"
@@ -205,23 +205,21 @@ def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
     Unlike a Dataset, this allows absent columns and drops no row: a gap that is no state has code -1.
     `schema.select` narrows it to some columns. The arrays may be read-only, and of any integer type.
     """
-    return known_columns(_table(data, {}), schema)
+    return known_columns(as_table(data, {})[0], schema)
 
 
-def _table(data: Any, options: dict[str, Any], all_columns: bool = False) -> Table:
-    if isinstance(data, str | os.PathLike):
+def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tuple[Table, ColumnOptions]:
+    """The columns of a file, frame or Dataset, and the options left for encoding them."""
+    from_file = isinstance(data, str | os.PathLike)
+    of_files, rest = split_options(options, from_file)
+    if from_file:
         from fastbn.tables.formats.files import read_file
 
-        if options.get("header", True) is None:  # To pandas, this means that there is none.
-            raise InputError("header must be True or False, not None; give header=False if the file has none")
-        file_options = take_options(FileOptions, options)
-        refuse_unknown(options)
-        return read_file(data, file_options, all_columns)
-    refuse_unknown(options)
+        return read_file(data, of_files, inferred and rest.columns is None and rest.drop is None), rest
     if not isinstance(data, Dataset):
-        return table_of(data)
+        return table_of(data), rest
     table = {}
     for name, labels in data.schema.states.items():
         column = Column(list(labels), data.codes[data.index(name)], declared=True)
         table[name] = column.relabelled([None if label == GAP else label for label in labels])
-    return table
+    return table, rest

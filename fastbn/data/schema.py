@@ -13,9 +13,9 @@ from fastbn.errors import InputError, check_choice, listing, suggestion, unknown
 from fastbn.graph.names import match_names
 from fastbn.tables.binning import bin_labels
 from fastbn.tables.columns import Column
+from fastbn.tables.options import MISSING
 from fastbn.tables.values import GAP, is_gap_word, marked, numbers, positions
 
-MISSING = ("state", "drop", "error")
 _BY_COLUMN = ("states", "edges", "missing_values", "decimals", "left_out")
 _UNSEEN = -2
 
@@ -45,11 +45,10 @@ class Schema:
 
     def __post_init__(self) -> None:
         for part in _BY_COLUMN:
-            entries = getattr(self, part).items()
-            frozen = {
-                name: entry if part in ("decimals", "left_out") else tuple(entry) for name, entry in entries
-            }
-            object.__setattr__(self, part, MappingProxyType(frozen))
+            entries = dict(getattr(self, part))
+            if part not in ("decimals", "left_out"):
+                entries = {name: tuple(entry) for name, entry in entries.items()}
+            object.__setattr__(self, part, MappingProxyType(entries))
         check_choice("missing", self.missing, MISSING)
         for name, labels in self.states.items():
             if not labels or len(set(labels)) < len(labels):
@@ -136,19 +135,12 @@ class Schema:
 
     def to_dict(self) -> dict[str, Any]:
         """Lists and dicts with text keys, holding the names and labels as they are."""
-        return {
-            "columns": [
-                {"name": name}
-                | {
-                    part: list(entry) if isinstance(entry, tuple) else entry
-                    for part in _BY_COLUMN
-                    if (entry := getattr(self, part).get(name)) is not None
-                }
-                for name in (*self.states, *self.left_out)
-            ],
-            "missing": self.missing,
-            "merge_spellings": self.merge_spellings,
-        }
+        columns: dict[Hashable, Any] = {name: {"name": name} for name in (*self.states, *self.left_out)}
+        for part in _BY_COLUMN:
+            for name in columns.keys() & (entries := getattr(self, part)):
+                columns[name][part] = list(entries[name]) if type(entries[name]) is tuple else entries[name]
+        rules = {"missing": self.missing, "merge_spellings": self.merge_spellings}
+        return {"columns": list(columns.values()), **rules}
 
     @classmethod
     def from_dict(cls, content: Mapping[str, Any]) -> Self:

@@ -16,6 +16,10 @@ def option(name: str, value: str = "") -> str:
     return f"{name}={value!r} ({flag} {value})" if value else f"{name}= ({flag})"
 
 
+def count_rows(rows: int) -> str:
+    return "1 row" if rows == 1 else f"{rows:,} rows"
+
+
 # Each kind of note: its words in the report, and its warning.
 _KINDS = {
     "left out": ("left out", f"left out {{}}; choose by hand with {option('columns')}"),

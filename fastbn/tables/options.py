@@ -2,17 +2,17 @@
 
 import codecs
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, Self
 
-from fastbn.data.schema import MISSING
 from fastbn.errors import InputError, check_choice, check_integer, unknown
 from fastbn.graph.names import match_names
 from fastbn.tables.limits import MAX_STATES
 
 DEFAULT_BINS = 4
+MISSING = ("state", "drop", "error")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -81,29 +81,38 @@ class ColumnOptions:
         elif self.bins is not None:
             self.bins = _checked_bins("bins", self.bins)
 
+    def for_columns(self, names: Collection[Hashable]) -> Self:
+        """The options under a table's own names: as collections, and `bins` and `missing_values` as dicts."""
+        everything = isinstance(self.categorical, bool)
+        listed = list(names) * self.categorical if everything else self.categorical
+        categorical = set(find_columns(listed, names))
+        bins = _by_column(self.bins, names)
+        for name in () if everything else categorical.intersection(bins):
+            raise InputError(f"column {name!r} is named in both bins and categorical; choose one")
+        return replace(
+            self,
+            columns=None if self.columns is None else find_columns(self.columns, names),
+            drop=find_columns(self.drop, names),
+            missing_values=markers_by_column(self.missing_values, names),
+            bins=bins,
+            categorical=categorical,
+        )
 
-_Options = TypeVar("_Options", FileOptions, ColumnOptions)
+
+_OF_FILES, _OF_COLUMNS = ([field.name for field in fields(kind)] for kind in (FileOptions, ColumnOptions))
 
 
-def take_options(kind: type[_Options], given: dict[str, Any]) -> _Options:
-    """Take the options of one kind out of `given`."""
-    return kind(**{field.name: given.pop(field.name) for field in fields(kind) if field.name in given})
-
-
-def refuse_unknown(given: Iterable[str]) -> None:
-    """Refuse what is left once the options that apply have been taken."""
+def split_options(given: Mapping[str, Any], from_file: bool) -> tuple[FileOptions, ColumnOptions]:
+    """A Dataset's options, sorted by kind and checked."""
     for name in given:
-        of_files = [field.name for field in fields(FileOptions)]
-        if name in of_files:
+        if name in _OF_FILES and not from_file:
             raise InputError(f"{name} is an option for files, and this table is already in memory")
-        valid = [
-            *of_files,
-            *(field.name for field in fields(ColumnOptions)),
-            "weights",
-            "schema",
-            "cache_bytes",
-        ]
-        raise unknown("option", name, valid)
+        if name not in _OF_FILES + _OF_COLUMNS:
+            raise unknown("option", name, [*_OF_FILES, *_OF_COLUMNS, "weights", "schema", "cache_bytes"])
+    if given.get("header", True) is None:  # To pandas, this means that there is none.
+        raise InputError("header must be True or False, not None; give header=False if the file has none")
+    of_files = {name: value for name, value in given.items() if name in _OF_FILES}
+    return FileOptions(**of_files), ColumnOptions(**{name: given[name] for name in given.keys() - of_files})
 
 
 def _checked_bins(name: str, bins: Any) -> int | list[float]:
@@ -138,9 +147,17 @@ def find_columns(given: Any, names: Collection[Hashable]) -> list[Hashable]:
     return [found[name] for name in wanted]
 
 
-def by_column(given: Any, names: Collection[Hashable]) -> tuple[Any, dict[Hashable, Any]]:
-    """An option's setting for all columns, and those for single ones. A mapping's key None means all."""
+def _by_column(given: Any, names: Collection[Hashable]) -> dict[Hashable, Any]:
+    """An option's setting for each column that it names, and under None that for all columns."""
     if not isinstance(given, Mapping):
-        return given, {}
-    single = {name: setting for name, setting in given.items() if name is not None}
-    return given.get(None), dict(zip(find_columns(list(single), names), single.values(), strict=True))
+        return {} if given is None else {None: given}
+    single = [name for name in given if name is not None]
+    own = dict(zip(single, find_columns(single, names), strict=True))
+    return {own.get(name): setting for name, setting in given.items()}
+
+
+def markers_by_column(given: Any, names: Collection[Hashable]) -> dict[Hashable, tuple[Any, ...]]:
+    """The values that mark a gap, for each column that has any."""
+    own = _by_column(given, names)
+    shared = as_list(own.pop(None, None))
+    return {name: values for name in names if (values := (*shared, *as_list(own.get(name))))}

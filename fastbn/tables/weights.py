@@ -34,8 +34,7 @@ def checked_weights(given: Any, rows: int, what: str = "weights") -> np.ndarray:
         raise InputError(
             f"{what} must be one number for each of the {rows:,} rows, not shape {weights.shape}"
         )
-    wrong = ~(weights >= 0) if weights.dtype.kind != "f" else ~(weights >= 0) | (weights != np.floor(weights))
-    if wrong.any():
+    if (wrong := ~(weights >= 0) | (weights != np.floor(weights))).any():
         row = int(wrong.argmax())
         raise InputError(
             f"{what} must be whole numbers of at least 0, but row {row + 1:,} has {weights[row]:g}: "
