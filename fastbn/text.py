@@ -1,19 +1,21 @@
-"""Files as bytes and as text, gzipped or not."""
+"""Files as bytes and as text, gzipped or not, and what separates the cells of a text."""
 
+import csv
 import gzip
 import io
 import os
+import re
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 from typing import IO, cast
 
-from fastbn.errors import InputError
+from fastbn.errors import DataWarning, InputError
 
-# In order of preference: nearly any bytes are valid Windows-1252.
-_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
+DELIMITERS = "\t;,| "  # In order of preference: cells often hold those further down.
+QUOTED = r'"[^"]*"'
 
 
 @contextmanager
@@ -30,25 +32,48 @@ def open_bytes(path: str | os.PathLike[str], stream: IO[bytes] | None = None) ->
 
 
 def find_encoding(content: bytes, path: object) -> str:
-    """The encoding of text that was saved as UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    if content.isascii():  # Spares most runs the import, a tenth of a warm start.
-        return "utf_8"
-    from charset_normalizer import from_bytes
+    """The Unicode encoding that these bytes are in, or else Windows-1252, with a warning."""
+    from bs4 import UnicodeDammit
 
-    # Names and codes do not look like prose, so no encoding is ruled out for giving odd text.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    if not matches:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    # Any bytes are Latin-1, which ends the list before a free guess can garble a short Western file.
+    encoding = UnicodeDammit(content, user_encodings=["utf-8", "latin-1"]).original_encoding
+    if encoding != "latin-1":
+        return encoding or "utf-8"
+    message = (
+        f"{path} is not Unicode, so it is read as Windows-1252; if its letters come out wrong, "
+        "save it as UTF-8 or, for a table, give encoding= (--encoding)"
+    )
+    warnings.warn(message, DataWarning, stacklevel=2)
+    return "cp1252"
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
     """The text of a file that holds some, with no byte-order mark and with every line ending in \\n."""
     with open_bytes(path) as file:
         content = file.read()
-    text = io.TextIOWrapper(io.BytesIO(content), find_encoding(content, path)).read().lstrip("\ufeff")
+    refusal = InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), find_encoding(content, path)).read().lstrip("\ufeff")
+    except UnicodeError:
+        raise refusal from None
     if "\0" in text:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        raise refusal
     if not text.strip():
         raise InputError(f"{path} is empty")
     return text
+
+
+def bare_lines(text: str) -> list[str]:
+    """The lines that are not blank, with a letter in place of each quoted stretch."""
+    return [line for line in re.sub(QUOTED, "q", text).split("\n") if line.strip()]
+
+
+def find_delimiter(text: str, delimiters: str = DELIMITERS) -> str:
+    """Which of `delimiters` separates the cells at the start of a text; a comma if it has one column."""
+    lines = bare_lines(text.replace("'", ""))[:100]  # The sniffer would take apostrophes for quotes.
+    sniffer = csv.Sniffer()
+    sniffer.preferred = [mark for mark in delimiters if 2 * sum(mark in line for line in lines) >= len(lines)]
+    try:
+        return sniffer.sniff("\n".join(lines), "".join(sniffer.preferred)).delimiter
+    except csv.Error:  # The rows are uneven, which is for the reader to explain.
+        return next(iter(sniffer.preferred), ",")

@@ -63,7 +63,8 @@ class Column:
         return column.relabelled([value if n else None for value, n in zip(self.values, used, strict=True)])
 
 
-Table: TypeAlias = dict[Hashable, Column]
+Columns: TypeAlias = dict[Hashable, Column]
+Table = Columns
 
 
 def code_type(largest: int) -> np.dtype:
@@ -71,11 +72,11 @@ def code_type(largest: int) -> np.dtype:
     return np.min_scalar_type(-max(largest, 0) - 1)
 
 
-def n_rows(table: Table) -> int:
+def n_rows(table: Columns) -> int:
     return len(next(iter(table.values())).codes) if table else 0
 
 
-def select_rows(table: Table, keep: np.ndarray) -> Table:
+def select_rows(table: Columns, keep: np.ndarray) -> Columns:
     return {name: column.rows(keep) for name, column in table.items()}
 
 
@@ -85,20 +86,17 @@ def check_names(names: Iterable[Hashable]) -> None:
         raise InputError(f"more than one column is named {listing(repeated)}; give each its own name")
 
 
-def table_of(data: Any) -> Table:
+def table_of(data: Any) -> Columns:
     """The columns of a pandas, polars or Arrow frame, a mapping of columns or a two-dimensional array."""
     frame = data if isinstance(data, pd.DataFrame) else _as_frame(data)
     check_rows(len(frame))
     names = frame.columns.tolist()
-    if len(set(names)) < len(names):
-        check_names(names)
-    # The public `items()` builds a Series a column, which would double the cost of a small Dataset.
-    return {
-        name: _column(name, array) for name, array in zip(names, frame._iter_column_arrays(), strict=True)
-    }
+    check_names(names)
+    return {name: _column(name, series) for name, (_, series) in zip(names, frame.items(), strict=True)}
 
 
-def _column(name: Hashable, array: Any) -> Column:
+def _column(name: Hashable, series: pd.Series) -> Column:
+    array = series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
     if isinstance(array, pd.Categorical):
         return Column(array.categories.tolist(), array.codes, declared=True)
     try:

@@ -51,14 +51,21 @@ FORMS = {
     "bom": saved(cell='"{}"').encode("utf-8-sig"),
     "utf-16": saved("\t", "\r\n").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + saved()).encode("utf-16-be"),
-    "windows-1252": saved(";", "\r\n").encode("cp1252"),
-    "gzip": gzip.compress(saved(";").encode("cp1252")),
+    "gzip": gzip.compress(saved(";").encode()),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_text_reads_as_the_clean_file(read, cells, form):
     assert cells(read(FORMS[form])) == CLEAN
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_that_is_not_unicode_is_windows_1252(read, cells, pack):
+    content = pack(saved(";", "\r\n").encode("cp1252"))
+    with pytest.warns(DataWarning, match="read as Windows-1252.*--encoding"):
+        assert cells(read(content)) == CLEAN
+    assert cells(read(content, encoding="cp1252")) == CLEAN
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -157,6 +164,7 @@ def test_encoding_and_delimiter_can_be_given(read, cells):
         read(content, encoding="utf-8")
 
 
+@pytest.mark.usefixtures("quiet")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("sample", [64, 68, 72])
 def test_the_first_umlaut_may_come_late(read, monkeypatch, encoding, sample):

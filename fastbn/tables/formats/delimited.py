@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fastbn.errors import InputError
-from fastbn.tables.columns import Column, Table, check_names, code_type, select_rows
+from fastbn.tables.columns import Column, Columns, check_names, code_type, select_rows
 from fastbn.tables.formats.headers import (
     UNNAMED,
     Row,
@@ -27,21 +27,20 @@ from fastbn.tables.formats.headers import (
 from fastbn.tables.limits import MAX_STATES, check_columns, check_rows
 from fastbn.tables.messages import option, warn
 from fastbn.tables.options import FileOptions
+from fastbn.text import DELIMITERS, QUOTED, bare_lines, find_delimiter
 
 BLOCK_CHARACTERS = 1 << 21
 _HEAD_ROWS = 100
 _MOST_THREADS = 4
-_DELIMITERS = "\t;,| "  # In order of preference: cells often hold those further down.
-_QUOTED = r'"[^"]*"'
 
 
-def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Table:
+def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Columns:
     """The table in a stream of text. Unless `all_columns` are to be used, there may be any number."""
     skipped = options.skipped()
     head = list(_head(text, skipped))
     if binary := next((number for number, line in enumerate(head, 1) if "\0" in line), None):
         raise InputError(f"line {binary} holds a NUL byte; if this is a text file, give {option('encoding')}")
-    delimiter = options.delimiter or _find_delimiter(head)
+    delimiter = options.delimiter or find_delimiter("".join(head))
     spaces = _spaces_a_line(head) if delimiter == " " else None
     tidy_head = _tidy("".join(head), delimiter, spaces)
     rows = list(islice(_rows(io.StringIO(tidy_head), delimiter, 1), _HEAD_ROWS))
@@ -95,32 +94,14 @@ def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
     for number, line in enumerate(text):
         line = "\n" if number in skipped else line if number else line.lstrip("\ufeff")
         yield line
-        filled, quotes = filled + bool(line.strip(_DELIMITERS + "\n")), quotes + line.count('"')
+        filled, quotes = filled + bool(line.strip(DELIMITERS + "\n")), quotes + line.count('"')
         if number >= last_skipped and filled >= _HEAD_ROWS * (100 if quotes % 2 else 1):
             return
 
 
-def _bare_lines(head: list[str]) -> list[str]:
-    """The lines that are not blank, with a letter in place of each quoted stretch."""
-    return [line for line in re.sub(_QUOTED, "q", "".join(head)).split("\n") if line.strip()]
-
-
-def _find_delimiter(head: list[str]) -> str:
-    lines = _bare_lines(head)
-    # The sniffer wants even rows: show it the middle ones, clear of titles and notes, each mark just once.
-    middle = lines[len(lines) // 2 :][: 1 + min(len(lines) // 5, 20)]
-    sample = "\n".join("x" + "".join(mark for mark in _DELIMITERS if mark in line) for line in middle)
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
-    try:
-        return sniffer.sniff(sample, _DELIMITERS).delimiter
-    except csv.Error:  # A single column has none.
-        return ","
-
-
 def _spaces_a_line(head: list[str]) -> int | None:
     """How many spaces a line has if single ones separate the cells, so that two mark an empty cell."""
-    lines = _bare_lines(head)
+    lines = bare_lines("".join(head))
     usual = mode([line.count(" ") for line in lines] or [0])
     return usual if any(line.count(" ") == usual == len(line.split()) - 1 for line in lines) else None
 
@@ -129,19 +110,19 @@ def _tidy(block: str, delimiter: str, spaces: int | None) -> str:
     """Text without spaces that would mislead the parser: runs that align cells, and those before quotes."""
 
     def without_runs(text: str) -> str:
-        return re.sub(rf"(?m)({_QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", text)
+        return re.sub(rf"(?m)({QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", text)
 
     def unless_it_fits(line: re.Match[str]) -> str:
-        return line[0] if re.sub(_QUOTED, "", line[0]).count(" ") == spaces else without_runs(line[0])
+        return line[0] if re.sub(QUOTED, "", line[0]).count(" ") == spaces else without_runs(line[0])
 
     if delimiter == " ":
         if not any(run in f"\n{block}\n" for run in ("  ", "\n ", " \n", "\t")):
             return block
         if spaces is None:
             return without_runs(block)
-        return re.sub(rf'(?:{_QUOTED}|[^"\n]++|")+', unless_it_fits, block)
+        return re.sub(rf'(?:{QUOTED}|[^"\n]++|")+', unless_it_fits, block)
     if '"' in block and ' "' in block:
-        return re.sub(rf"(?m)(?:^|(?<={re.escape(delimiter)})) *((?:{_QUOTED})+)", r"\1", block)
+        return re.sub(rf"(?m)(?:^|(?<={re.escape(delimiter)})) *((?:{QUOTED})+)", r"\1", block)
     return block
 
 
@@ -255,7 +236,7 @@ def _measurements(texts: pa.Array) -> list[float | str] | None:
     return values
 
 
-def _without_blank_rows(table: Table) -> Table:
+def _without_blank_rows(table: Columns) -> Columns:
     blank = None
     for column in table.values():
         blank = column.codes < 0 if blank is None else blank & (column.codes < 0)

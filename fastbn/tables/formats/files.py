@@ -11,7 +11,7 @@ from typing import IO, Any
 import pandas as pd
 
 from fastbn.errors import InputError, import_extra, listing, unknown
-from fastbn.tables.columns import Table, check_names, table_of
+from fastbn.tables.columns import Columns, check_names, table_of
 from fastbn.tables.limits import check_rows
 from fastbn.tables.messages import option, warn
 from fastbn.tables.options import FileOptions
@@ -38,7 +38,7 @@ _OPTIONS = {
 }
 
 
-def read_file(path: str | os.PathLike[str], options: FileOptions, all_columns: bool) -> Table:
+def read_file(path: str | os.PathLike[str], options: FileOptions, all_columns: bool) -> Columns:
     """The columns in a file, or in standard input if the path is "-"."""
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else os.fspath(path)
@@ -74,7 +74,7 @@ def _telling_bytes(file: IO[bytes]) -> bytes:
     return block
 
 
-def _read_cells(file: IO[bytes], kind: str, options: FileOptions, all_columns: bool) -> Table:
+def _read_cells(file: IO[bytes], kind: str, options: FileOptions, all_columns: bool) -> Columns:
     from fastbn.tables.formats.delimited import read_delimited
 
     if kind == "Excel":
@@ -118,7 +118,7 @@ def _cell_text(cell: Any) -> str:
     return " ".join(str(int(cell) if whole else cell).splitlines())
 
 
-def _read_typed(file: IO[bytes], kind: str) -> Table:
+def _read_typed(file: IO[bytes], kind: str) -> Columns:
     import pyarrow as pa
 
     try:

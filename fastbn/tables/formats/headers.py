@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.errors import InputError, listing
-from fastbn.tables.columns import Table, check_names, n_rows, select_rows
+from fastbn.tables.columns import Columns, check_names, n_rows, select_rows
 from fastbn.tables.kinds import count_rows
 from fastbn.tables.messages import option, warn
 from fastbn.tables.values import number
@@ -125,7 +125,7 @@ def _looks_like_data(names: list[str], body: list[list[str]]) -> bool:
     return 2 * alike > len(names)
 
 
-def without_repeated_headers(table: Table) -> Table:
+def without_repeated_headers(table: Columns) -> Columns:
     """The table without the copies of its header that joining files end to end leaves."""
     named = {name: column for name, column in table.items() if not str(name).startswith(UNNAMED)}
     copies = None
@@ -144,7 +144,7 @@ def without_repeated_headers(table: Table) -> Table:
     return select_rows(table, ~copies)
 
 
-def point_out_odd_rows(table: Table, first_line: int, has_header: bool) -> None:
+def point_out_odd_rows(table: Columns, first_line: int, has_header: bool) -> None:
     """Warn of a first or last row that shares no state with the others, as units or totals would."""
     rows = n_rows(table)
     short = [column.codes for column in table.values() if 0 < len(column.values) <= rows // 4]

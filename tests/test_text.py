@@ -1,20 +1,26 @@
 import gzip
+import warnings
 
 import pytest
 
 from fastbn import InputError
-from fastbn.text import read_text
+from fastbn.text import find_delimiter, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("text", ["ü", "größe\nblood type\n", "café € “x”\n", "§§§±±±¿¿\n", "plain\n"])
+@pytest.mark.parametrize(
+    "text", ["ü", "größe\nblood type\n", "café € “x”\n", "§§§±±±¿¿\n", "plain\n", "MZ,Ö\n"]
+)
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_text_comes_back_as_typed(tmp_path, text, encoding, pack):
     path = tmp_path / "names.txt"
     path.write_bytes(pack(text.replace("\n", "\r\n").encode(encoding)))
-    assert read_text(path) == text
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert read_text(path) == text
+    assert len(caught) == (encoding == "cp1252" and not text.isascii())
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -36,3 +42,21 @@ def test_missing_file_and_folder_are_refused(tmp_path):
     for path in (tmp_path / "absent.txt", tmp_path):
         with pytest.raises(InputError, match=f"cannot read .*{path.name}"):
             read_text(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "delimiter"),
+    [
+        ("a,rank\n" + "x,Tea;Milk;Soda\n" * 30, ","),
+        ("a;b\n" + "1,5;2,5\n" * 30, ";"),
+        ("Survey, wave 2\n\na;b\n1,5;2\n2,5;1\n", ";"),
+        ("a b\n" + "1,5 2,5\n" * 30, " "),
+        ("blood type,eye colour\nvery rare,light blue\n", ","),
+        ("a,b\nthe 'big' one,no way\nthe 'small' one,yes\n", ","),
+        ('a,b\n"x;y",1\n"x;z",2\n', ","),
+        ("from\tto\na, b\tc\nd\n", "\t"),
+        ("a\nx\ny\n", ","),
+    ],
+)
+def test_the_delimiter_is_found_among_marks_in_the_cells(text, delimiter):
+    assert find_delimiter(text) == delimiter
