@@ -56,6 +56,8 @@ def learn(
     constraints = Constraints() if constraints is None else constraints
     if not isinstance(constraints, Constraints):
         raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    if isinstance(method, Method):
+        method.check(constraints)
     check_integer("seed", seed, 0)
     if time_limit is not None:
         check_number("time_limit", time_limit, 0, closed=True)

@@ -3,11 +3,14 @@
 Each class lists its settings under "Attributes", which is also the command line's help.
 """
 
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from fastbn.errors import InputError, unknown
-from fastbn.stats.score_names import check_score
+from fastbn.errors import unknown
+
+if TYPE_CHECKING:
+    from fastbn.graph.constraints import Constraints
 
 # Candidate parents are the bits of one signed 64-bit word.
 MAX_CANDIDATES = 63
@@ -15,10 +18,18 @@ MAX_CANDIDATES = 63
 
 @dataclass(frozen=True)
 class Method:
-    """Settings of one way to learn a graph. `driver` names the function in `fastbn.search` that runs it."""
+    """Settings of one way to learn a graph, and all that the rest of fastbn needs to know about it."""
 
     name: ClassVar[str]
+    # The function in `fastbn.search` that runs it.
     driver: ClassVar[str]
+    # Given no order, it takes one from order search.
+    needs_order: ClassVar[bool] = False
+    # The settings that list pairs of columns, each perhaps with a value after it.
+    pair_settings: ClassVar[tuple[str, ...]] = ()
+    # How it learns from unknown cells: by structural EM, by tests on the rows seen, or not at all.
+    unknown_cells: ClassVar[Literal["em", "tests"] | None] = None
+    takes_interventions: ClassVar[bool] = False
 
     def __new__(cls, *_: Any, **settings: Any) -> Self:
         valid = [field.name for field in fields(cls)]
@@ -27,8 +38,26 @@ class Method:
                 raise unknown(f"{cls.name} setting", setting, valid)
         return super().__new__(cls)
 
+    def check(self, constraints: "Constraints") -> None:
+        """Refuse the constraints that the method cannot honour."""
 
-def check_built_in_score(method: Any) -> None:
-    check_score(method.score)
-    if callable(method.score):
-        raise InputError(f"{method.name} cannot take a score function; use k2, hill-climb, tabu or exact")
+    def renamed(self, rename: Callable[[Any], Hashable]) -> Self:
+        """These settings, with each column that they name renamed."""
+        pairs: dict[str, Any] = {
+            setting: [(rename(a), rename(b), *value) for a, b, *value in getattr(self, setting)]
+            for setting in self.pair_settings
+        }
+        return replace(self, **pairs)
+
+    def warm_up(self) -> Self:
+        """Settings that need the same kernels, but name no column and hold none of the user's code."""
+        own = [f for f in fields(self) if f.name in self.pair_settings or callable(getattr(self, f.name))]
+        return replace(self, **{field.name: field.default for field in own})
+
+
+@dataclass(frozen=True)
+class ScoredMethod(Method):
+    """A method that maximises its setting `score`, and sees the table only through a `Scorer`."""
+
+    unknown_cells = "em"
+    takes_interventions = True

@@ -4,14 +4,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from fastbn.errors import InputError, check_choice, check_integer, check_number
-from fastbn.search.settings import MAX_CANDIDATES, Method, check_built_in_score
-from fastbn.stats.score_names import Score
+from fastbn.search.settings import MAX_CANDIDATES, ScoredMethod
+from fastbn.stats.score_names import Score, check_score
 
 MAX_EXACT_CANDIDATES = 16
 
 
 @dataclass(frozen=True)
-class DeterministicAnnealing(Method):
+class DeterministicAnnealing(ScoredMethod):
     """Deterministic annealing of a matrix of arc probabilities.
 
     Attributes:
@@ -55,7 +55,7 @@ class DeterministicAnnealing(Method):
     passes: int = 4
 
     def __post_init__(self) -> None:
-        check_built_in_score(self)
+        check_score(self.score)
         check_choice("update", self.update, ("mean-field", "random"))
         check_choice("measure", self.measure, ("gain", "mutual-information", "discrepancy", "shielding"))
         check_choice("exact_expectation", self.exact_expectation, (True, False))

@@ -3,12 +3,12 @@
 from dataclasses import KW_ONLY, dataclass
 
 from fastbn.errors import check_number
-from fastbn.search.settings import Method
+from fastbn.search.settings import ScoredMethod
 from fastbn.stats.score_names import Score, check_score
 
 
 @dataclass(frozen=True)
-class Exact(Method):
+class Exact(ScoredMethod):
     """The graph of the highest score, by dynamic programming over subsets, for about 25 columns.
 
     Attributes:

@@ -4,12 +4,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from fastbn.errors import InputError, check_integer
-from fastbn.search.settings import Method
+from fastbn.search.settings import ScoredMethod
 from fastbn.stats.score_names import Score, check_score
 
 
 @dataclass(frozen=True)
-class HillClimb(Method):
+class HillClimb(ScoredMethod):
     """Hill climbing: add, remove or reverse the arc that most raises the score, while one does.
 
     Attributes:
@@ -22,6 +22,7 @@ class HillClimb(Method):
 
     name = "hill-climb"
     driver = "hill_climb.driver.hill_climb"
+    pair_settings = ("start",)
 
     score: Score = "bic"
     _: KW_ONLY
@@ -54,7 +55,6 @@ class Tabu(HillClimb):
     """
 
     name = "tabu"
-    driver = "hill_climb.driver.hill_climb"
 
     _: KW_ONLY
     tabu_length: int = 20

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from fastbn.search.settings import Method
+from fastbn.search.settings import ScoredMethod
 from fastbn.stats.score_names import Score, check_score
 
 
 @dataclass(frozen=True)
-class K2(Method):
+class K2(ScoredMethod):
     """The K2 algorithm: give each node the earlier node that most raises its score, while one does.
 
     Attributes:
@@ -16,6 +16,7 @@ class K2(Method):
 
     name = "k2"
     driver = "k2.driver.k2"
+    needs_order = True
 
     score: Score = "k2"
 

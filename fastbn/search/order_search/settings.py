@@ -3,12 +3,12 @@
 from dataclasses import KW_ONLY, dataclass
 
 from fastbn.errors import check_number
-from fastbn.search.settings import Method, check_built_in_score
-from fastbn.stats.score_names import Score
+from fastbn.search.settings import ScoredMethod
+from fastbn.stats.score_names import Score, check_score
 
 
 @dataclass(frozen=True)
-class OrderSearch(Method):
+class OrderSearch(ScoredMethod):
     """Annealing over orders of the columns: the default method.
 
     Attributes:
@@ -24,5 +24,5 @@ class OrderSearch(Method):
     effort: float = 1.0
 
     def __post_init__(self) -> None:
-        check_built_in_score(self)
+        check_score(self.score)
         check_number("effort", self.effort, 0, 1e6)
