@@ -6,7 +6,6 @@ from itertools import combinations, count, islice
 
 import numpy as np
 
-from fastbn.errors import InputError
 from fastbn.graph.pdag import Pdag
 from fastbn.kernels.engine.arrays import VARIABLE
 from fastbn.search.pc.orientation import Edge, known_directions, point_colliders
@@ -22,8 +21,6 @@ TESTS_AT_ONCE = 1 << 15
 
 def pc(run: Run, method: PC) -> Found:
     """PC with G-squared tests."""
-    if run.constraints.max_parents is not None:
-        raise InputError("pc cannot honour max_parents; leave it out, or use order-search")
     alpha = default_alpha(run.n) if method.alpha is None else method.alpha
     tester = Tester(run.data, method.df, run.workers)
     found = pc_with(

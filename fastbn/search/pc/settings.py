@@ -3,7 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from fastbn.errors import check_choice, check_integer, check_number
+from fastbn.errors import InputError, check_choice, check_integer, check_number
+from fastbn.graph.constraints import Constraints
 from fastbn.search.settings import Method
 
 
@@ -31,3 +32,7 @@ class PC(Method):
         check_choice("df", self.df, ("full", "adjusted"))
         if self.max_conditions is not None:
             check_integer("max_conditions", self.max_conditions, 0)
+
+    def check(self, constraints: Constraints) -> None:
+        if constraints.max_parents is not None:
+            raise InputError("pc cannot honour max_parents; leave it out, or use order-search")
