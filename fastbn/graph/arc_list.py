@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from fastbn.errors import DataWarning, InputError
 from fastbn.graph.names import distinct_texts
 from fastbn.output import csv_cell
+from fastbn.text import find_delimiter
 
 if TYPE_CHECKING:
     from fastbn.graph.dag import Dag
@@ -65,11 +66,8 @@ def parse_arc_list(text: str) -> _Graph:
 
 def _rows(text: str) -> _Rows:
     """The rows that are not blank, each with its line."""
-    first = text.lstrip("\r\n ").partition("\n")[0].rstrip("\r ")
-    try:
-        separator = csv.Sniffer().sniff(first.replace('"', "")[:1000], ",\t; ").delimiter
-    except csv.Error:
-        raise InputError("expected an arc list with the header from,to") from None
+    # The first line decides, since a row for an isolated node may have no separator.
+    separator = find_delimiter(text.lstrip("\r\n ").partition("\n")[0].rstrip("\r "), "\t,; ")
     reader = csv.reader(io.StringIO(text + "\n\n", newline=""), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
