@@ -12,7 +12,7 @@ from typing import Any
 
 from fastbn.errors import InputError, check_choice, check_integer, check_number
 from fastbn.graph.constraints import Constraints
-from fastbn.search.methods import METHODS, PC, AnyMethod, Method, as_method, method_name
+from fastbn.search.methods import METHODS, AnyMethod, Method, as_method, method_name
 from fastbn.stats.score_names import BDeu
 from fastbn.study.grids.networks import checked_label
 
@@ -56,12 +56,7 @@ class Entry:
         }
         if self.constraints.order is not None:
             changes["order"] = names(self.constraints.order)
-        method: Any = self.method
-        if isinstance(method, Method):
-            if start := getattr(method, "start", ()):
-                method = replace(method, start=[names(arc) for arc in start])  # type: ignore[call-arg]
-            if weights := getattr(method, "pair_weights", ()):
-                method = replace(method, pair_weights=[(rename(a), rename(b), w) for a, b, w in weights])
+        method = self.method.renamed(rename) if isinstance(self.method, Method) else self.method
         return replace(self, method=method, constraints=replace(self.constraints, **changes))
 
 
@@ -72,8 +67,6 @@ def parse_entry(item: Any) -> Entry:
         raise InputError(f'each method needs a name, such as name = "hill-climb"; this one has {list(keys)}')
     method = _method(keys)
     constraints = {name: keys[name] for name in _CONSTRAINTS if name in keys}
-    if isinstance(method, PC) and constraints.get("max_parents") is not None:
-        raise InputError("pc cannot honour max_parents; leave it out, or bound its tests with max_conditions")
     order = constraints.get("order")
     true_order = False
     if isinstance(order, str | bool):
@@ -85,7 +78,10 @@ def parse_entry(item: Any) -> Entry:
         check_number("time_limit", time_limit, 0)
     check_integer("threads", threads, 1)
     label = checked_label(keys["label"]) if "label" in keys else _default_label(method, keys)
-    return Entry(label, method, Constraints(**constraints), true_order, _plain(time_limit), int(threads))
+    checked = Constraints(**constraints)
+    if isinstance(method, Method):
+        method.check(checked)
+    return Entry(label, method, checked, true_order, _plain(time_limit), int(threads))
 
 
 def _method(keys: dict[str, Any]) -> AnyMethod:

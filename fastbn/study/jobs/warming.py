@@ -1,7 +1,6 @@
 """Compiling, or loading, a method's kernels ahead of the runs that use them."""
 
 from contextlib import suppress
-from dataclasses import fields, replace
 from functools import cache
 
 from fastbn.data.dataset import Dataset
@@ -27,11 +26,10 @@ def warm_up(method: AnyMethod, *, ordered: bool) -> None:
     """Run a built-in method on the small problem. The user's own code is never run here."""
     if not isinstance(method, Method):
         return
-    # These name another table's columns, or hold the user's code.
-    foreign = ["start", "pair_weights", *(["score"] if callable(getattr(method, "score", None)) else [])]
-    method = replace(method, **{f.name: f.default for f in fields(method) if f.name in foreign})
     dag, data = small_problem()
     constraints = Constraints(order=dag.topological_order() if ordered else None)
     # Whether the settings suit a table is for the real runs to say.
     with suppress(InputError):
-        learn(data.reweighted(None), method, constraints=constraints, threads=1, time_limit=_SECONDS)
+        learn(
+            data.reweighted(None), method.warm_up(), constraints=constraints, threads=1, time_limit=_SECONDS
+        )
