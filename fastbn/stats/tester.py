@@ -31,7 +31,7 @@ class Tester:
         self.statistic = self.engine.statistic()
         # One nat of mutual information, in the fixed point of `dependences`.
         self.nat = self.statistic.scale * data.n_rows
-        self._states, self._free = np.append(data.n_states, 1.0), data.n_states - 1.0
+        self.states, self._free = np.append(data.n_states, 1.0), data.n_states - 1.0
 
     def dependences(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Conditional mutual information, in units of 1 / `nat`."""
@@ -48,7 +48,7 @@ class Tester:
     def degrees(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Degrees of freedom, as floats since the full ones can pass any integer."""
         if not self._adjusted:
-            return self._free.take(xs) * self._free.take(ys) * self._states.take(given).prod(axis=1)
+            return self._free.take(xs) * self._free.take(ys) * self.states.take(given).prod(axis=1)
         engine, degrees = self.engine, np.empty(len(xs))
 
         def job(some: slice) -> None:

@@ -1,63 +1,43 @@
-"""The upkeep of BENEDICT's pairs and candidates between evaluations.
+"""The upkeep of BENEDICT's candidate arcs between evaluations.
 
 Each step is a few short loops. They are compiled because a small search makes thousands of them.
 """
 
 import numpy as np
 
-from fastbn.kernels.benedict.discrepancy import (
-    ANCESTRAL,
-    BOUND,
-    EXACT,
-    HEAD,
-    OPEN,
-    PAIR,
-    TAIL,
-    UNMARKED,
-    UNTESTED,
-    Pairs,
-    affected_pairs,
+from fastbn.kernels.benedict.pairs import Pairs
+from fastbn.kernels.benedict.sides import Sides, affected_pairs, outdate
+from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.kernels.jit import kernel, signed
+
+CANDIDATE = np.dtype(
+    (
+        np.record,
+        [
+            ("tail", np.int64),
+            ("head", np.int64),
+            ("pair", np.int64),  # the pair of those two nodes
+            ("bound", np.int64),  # it would lower g by no more than this
+            ("exact", np.int64),  # whether it would lower g by just that
+            ("affected", np.int64),  # the number of pairs that the bound was taken from
+            ("version", np.int64),  # and the last insertion that had a bearing on it
+        ],
+    )
 )
-from fastbn.kernels.engine.arrays import NOBODY, STATES
-from fastbn.kernels.jit import inlined, kernel, signed
-
-
-@inlined
-def _move_row(candidates: np.ndarray, source: int, target: int) -> None:
-    for column in range(candidates.shape[1]):
-        candidates[target, column] = candidates[source, column]
 
 
 @kernel
-def list_candidates(nodes: np.ndarray, optional: np.ndarray, room: np.ndarray, candidates: np.ndarray) -> int:
-    """List the pairs whose arc is optional and whose later node has room. Returns their number."""
-    count = 0
-    for pair in range(nodes.shape[1]):
-        head, tail = nodes[0, pair], nodes[1, pair]
-        if optional[head, tail] and room[head] > 0:
-            candidates[count, TAIL], candidates[count, HEAD], candidates[count, PAIR] = tail, head, pair
-            count += 1
-    return count
-
-
-@kernel
-def store_terms(pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray) -> int:
-    """Keep the chosen pairs' new separators and dependences. Returns how much their terms rose."""
-    rise = 0
-    for item in range(len(chosen)):
-        pair = chosen[item]
-        for place in range(sets.shape[1]):
-            pairs.sets[pair, place] = sets[item, place]
-        term = signed(np.rint(dependences[item] * pairs.weights[pair]))
-        rise += term - pairs.terms[pair]
-        pairs.dependences[pair], pairs.terms[pair] = dependences[item], term
-        pairs.flags[pair] |= UNTESTED
-    return rise
+def list_candidates(pairs: Pairs, chosen: np.ndarray, candidates: np.ndarray) -> None:
+    """Make a candidate of each chosen pair's arc."""
+    for row in range(len(chosen)):
+        candidate, pair = candidates[row], chosen[row]
+        candidate.tail, candidate.head, candidate.pair = pairs.earlier[pair], pairs.later[pair], pair
+        candidate.bound, candidate.exact, candidate.affected, candidate.version = 0, False, -1, -1
 
 
 @kernel
 def drop_independent(
-    variables: np.ndarray, pairs: Pairs, candidates: np.ndarray, critical: np.ndarray
+    states: np.ndarray, pairs: Pairs, candidates: np.ndarray, critical: np.ndarray
 ) -> tuple[int, int]:
     """Drop untested candidates whose dependence is under the `critical` one for their full degrees.
 
@@ -65,18 +45,18 @@ def drop_independent(
     """
     kept = untested = 0
     for row in range(len(candidates)):
-        tail, head, pair = candidates[row, TAIL], candidates[row, HEAD], candidates[row, PAIR]
-        if pairs.flags[pair] & UNTESTED:
-            degrees = (variables[tail, STATES] - 1.0) * (variables[head, STATES] - 1.0)
+        candidate, pair = candidates[row], candidates[row].pair
+        if pairs.untested[pair]:
+            degrees = (states[candidate.tail] - 1.0) * (states[candidate.head] - 1.0)
             for variable in pairs.sets[pair]:
-                degrees *= 1 if variable == NOBODY else variables[variable, STATES]
+                degrees *= 1 if variable == NOBODY else states[variable]
             if degrees < len(critical):
-                pairs.flags[pair] ^= UNTESTED
+                pairs.untested[pair] = False
                 if pairs.dependences[pair] < critical[signed(degrees)]:
                     continue
             else:
                 untested += 1
-        _move_row(candidates, row, kept)
+        candidates[kept] = candidate
         kept += 1
     return kept, untested
 
@@ -85,42 +65,39 @@ def drop_independent(
 def rank_candidates(candidates: np.ndarray, terms: np.ndarray, keys: np.ndarray) -> None:
     """Give the least keys to the candidates that promise most: their gain if known, else their term."""
     for row in range(len(candidates)):
-        keys[row] = -(candidates[row, BOUND] if candidates[row, EXACT] else terms[candidates[row, PAIR]])
+        candidate = candidates[row]
+        keys[row] = -(candidate.bound if candidate.exact else terms[candidate.pair])
 
 
 @kernel
 def winner(candidates: np.ndarray, tolerance: int) -> int:
     """The row of the first pair whose candidate gains within `tolerance` of the most."""
-    least = candidates[0, BOUND] - tolerance
+    best = 0
     for row in range(len(candidates)):
-        least = max(least, candidates[row, BOUND] - tolerance)
-    first = -1
+        if candidates[row].bound > candidates[best].bound:
+            best = row
+    least = candidates[best].bound - tolerance
     for row in range(len(candidates)):
-        if candidates[row, BOUND] >= least and (first < 0 or candidates[row, PAIR] < candidates[first, PAIR]):
-            first = row
-    return first
+        if candidates[row].bound >= least and candidates[row].pair < candidates[best].pair:
+            best = row
+    return best
 
 
 @kernel
-def close_pair(
-    pairs: Pairs, candidates: np.ndarray, row: int, full: bool, version: int, affected: np.ndarray
-) -> tuple[int, int]:
-    """Note that a candidate became an arc. Returns how many are kept, and how many pairs it `affected`.
+def close_pair(pairs: Pairs, sides: Sides, pair: int, version: int, affected: np.ndarray) -> int:
+    """Note that a pair has gained its arc. Lists the pairs whose separators broke, and returns how many."""
+    tail, head = signed(pairs.earlier[pair]), signed(pairs.later[pair])
+    pairs.open[pair], pairs.terms[pair] = False, 0
+    outdate(sides, pairs, head, version)
+    return affected_pairs(sides, tail, head, pair, affected)
 
-    If its head is now `full`, all other candidates into it go too.
-    """
-    tail, head, own = candidates[row, TAIL], candidates[row, HEAD], candidates[row, PAIR]
-    pairs.flags[own] ^= OPEN
-    pairs.terms[own] = count = kept = 0
-    for place in range(affected_pairs(pairs.sides, tail, head, affected)):
-        affected[count] = affected[place]
-        count += affected[place] != own
-    for pair in range(len(pairs.terms)):
-        if pairs.sides[ANCESTRAL, head, pair >> 6] >> (pair & 63) & 1:
-            pairs.flags[pair] |= UNMARKED
-            pairs.versions[pair] = version
-    for other in range(len(candidates)):
-        if other != row and not (full and candidates[other, HEAD] == head):
-            _move_row(candidates, other, kept)
+
+@kernel
+def withdraw(candidates: np.ndarray, inserted: int, full: bool) -> int:
+    """Drop a row's candidate, and all others into its head if that is `full`. Returns how many are kept."""
+    head, kept = candidates[inserted].head, 0
+    for row in range(len(candidates)):
+        if row != inserted and not (full and candidates[row].head == head):
+            candidates[kept] = candidates[row]
             kept += 1
-    return kept, count
+    return kept

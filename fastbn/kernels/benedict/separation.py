@@ -1,212 +1,215 @@
 """Minimum d-separating sets: Dinic's vertex cut on the moral graph of an ancestral set.
 
 The moral graph is never built. Each family, a node with its parents, is a hub of unlimited capacity that
-joins its members; each node is an entrance and an exit joined by an arc of capacity one.
-
-A graph is one array of linked lists with a column for each arc. Column v is an arc from v to itself,
-which makes v a member of its own hub, and the last column is free for a trial arc.
+joins its members; each node is an entrance and an exit joined by an arc of capacity one. So a path runs
+from an exit to a hub, to the entrance of one of its members, and on to that member's exit.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
+from fastbn.kernels.benedict.links import END, add_ancestors, list_parents
 from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 
-# Rows of a graph. The first two have an entry for each node, the others for each arc; -1 ends a list.
-FIRST_MEMBER, FIRST_HUB, PARENT, CHILD, NEXT_MEMBER, NEXT_HUB = range(6)
-# Rows of the scratch array `flow`: whether a node is in the ancestral set, the list of those that are,
-# the hubs by which flow enters and leaves a node or -1, and the search's own.
-INSIDE, ANCESTORS, ENTERS, LEAVES, LEVEL, QUEUE = range(6)
-# A vertex of the flow network is 4 * node + one of these.
+# A vertex of the flow network is PARTS * node + one of these; a hub goes by its child.
 ENTRANCE, EXIT, HUB = range(3)
+PART_BITS = 2
+PARTS = 1 << PART_BITS
+NO_HUB = NO_VERTEX = UNREACHED = -1
 
 
-def new_flow(nodes: int) -> np.ndarray:
-    """Scratch for one thread."""
-    return np.zeros((QUEUE + 1, 4 * nodes), np.int32)
+class Flow(NamedTuple):
+    """One thread's scratch."""
+
+    inside: np.ndarray  # whether each node is in the ancestral set; all False between uses
+    ancestors: np.ndarray  # the nodes that are
+    enters: np.ndarray  # the hub from which a path enters each node
+    leaves: np.ndarray  # the hub to which it goes on
+    level: np.ndarray  # each vertex's distance from the source in the residual network
+    queue: np.ndarray  # vertices: those to visit, or the path in hand
 
 
-@subroutine
-def mark_ancestors(graph: np.ndarray, flow: np.ndarray, node: int, count: int) -> int:
-    """Add the node and its ancestors to the `count` nodes that are INSIDE. Returns their new number."""
-    done = count
-    if not flow[INSIDE, node]:
-        flow[INSIDE, node], flow[ANCESTORS, count] = 1, node
-        count += 1
-    while done < count:
-        arc = graph[FIRST_MEMBER, at(flow[ANCESTORS, at(done)])]
-        while arc >= 0:
-            parent = at(graph[PARENT, at(arc)])
-            flow[ANCESTORS, at(count)] = parent
-            count += 1 - flow[INSIDE, parent]
-            flow[INSIDE, parent] = 1
-            arc = graph[NEXT_MEMBER, at(arc)]
-        done += 1
-    return count
+def new_flow(nodes: int) -> Flow:
+    """Scratch for a graph of this size."""
+    by_node, by_vertex = np.empty((3, nodes + 1), np.int32), np.empty((2, PARTS * nodes), np.int32)
+    return Flow(np.zeros(nodes, np.bool_), *by_node, *by_vertex)
 
 
 @inlined
-def _reach(flow: np.ndarray, vertex: int, level: int, end: int) -> int:
-    if flow[LEVEL, at(vertex)] >= 0:
-        return end
-    flow[LEVEL, at(vertex)], flow[QUEUE, at(end)] = level, vertex
-    return end + 1
+def _vertex(node: int, part: int) -> int:
+    return PARTS * node + part
 
 
 @inlined
-def _assign_levels(graph: np.ndarray, flow: np.ndarray, count: int, source: int, target: int) -> bool:
+def _node(vertex: int) -> int:
+    return vertex >> PART_BITS
+
+
+@inlined
+def _part(vertex: int) -> int:
+    return vertex & (PARTS - 1)
+
+
+@inlined
+def _level(flow: Flow, node: int, part: int) -> int:
+    return flow.level[at(_vertex(node, part))]
+
+
+@inlined
+def _reach(flow: Flow, vertex: int, level: int, queued: int) -> int:
+    """Queue a vertex that has no level yet. Returns the queue's length."""
+    if flow.level[at(vertex)] != UNREACHED:
+        return queued
+    flow.level[at(vertex)], flow.queue[at(queued)] = level, vertex
+    return queued + 1
+
+
+@inlined
+def _assign_levels(links: np.ndarray, flow: Flow, count: int, source: int, target: int) -> bool:
     """Breadth-first search of the residual network. Returns whether it reaches the target."""
-    for place in range(count):
-        for part in (ENTRANCE, EXIT, HUB):
-            flow[LEVEL, at(4 * flow[ANCESTORS, place] + part)] = -1
-    flow[LEVEL, 4 * source + ENTRANCE] = 0
-    done, end = 0, _reach(flow, 4 * source + EXIT, 0, 0)
-    while done < end and flow[LEVEL, at(4 * target + ENTRANCE)] < 0:
-        vertex = flow[QUEUE, at(done)]
-        node, part, level = vertex >> 2, vertex & 3, flow[LEVEL, at(vertex)] + 1
-        done += 1
+    for node in flow.ancestors[:count]:
+        for part in range(PARTS):
+            flow.level[at(_vertex(node, part))] = UNREACHED
+    flow.level[_vertex(source, ENTRANCE)] = 0
+    done, queued = 0, _reach(flow, _vertex(source, EXIT), 0, 0)
+    while done < queued and _level(flow, target, ENTRANCE) == UNREACHED:
+        vertex = flow.queue[at(done)]
+        node, part, level = _node(vertex), _part(vertex), flow.level[at(vertex)] + 1
+        done, arc = done + 1, node
         if part == HUB:
-            arc = graph[FIRST_MEMBER, at(node)]
-            while arc >= 0:
-                member = graph[PARENT, at(arc)]
-                end = _reach(flow, 4 * member + ENTRANCE, level, end)
-                if flow[LEAVES, at(member)] == node:
-                    end = _reach(flow, 4 * member + EXIT, level, end)
-                arc = graph[NEXT_MEMBER, at(arc)]
+            while arc != END:
+                member = links[at(arc)].parent
+                queued = _reach(flow, _vertex(member, ENTRANCE), level, queued)
+                if flow.leaves[at(member)] == node:
+                    queued = _reach(flow, _vertex(member, EXIT), level, queued)
+                arc = links[at(arc)].next_in
         elif part == ENTRANCE:
-            hub = flow[ENTERS, at(node)]
-            end = _reach(flow, 4 * hub + HUB if hub >= 0 else 4 * node + EXIT, level, end)
+            hub = flow.enters[at(node)]
+            queued = _reach(flow, _vertex(node, EXIT) if hub == NO_HUB else _vertex(hub, HUB), level, queued)
         else:
-            arc = graph[FIRST_HUB, at(node)]
-            while arc >= 0:
-                if flow[INSIDE, at(graph[CHILD, at(arc)])]:
-                    end = _reach(flow, 4 * graph[CHILD, at(arc)] + HUB, level, end)
-                arc = graph[NEXT_HUB, at(arc)]
-            if flow[ENTERS, at(node)] >= 0:
-                end = _reach(flow, 4 * node + ENTRANCE, level, end)
-    return flow[LEVEL, 4 * target + ENTRANCE] >= 0
+            while arc != END:
+                hub = links[at(arc)].child
+                if flow.inside[at(hub)]:
+                    queued = _reach(flow, _vertex(hub, HUB), level, queued)
+                arc = links[at(arc)].next_out
+            if flow.enters[at(node)] != NO_HUB:
+                queued = _reach(flow, _vertex(node, ENTRANCE), level, queued)
+    return _level(flow, target, ENTRANCE) != UNREACHED
 
 
 @inlined
-def _step_back(graph: np.ndarray, flow: np.ndarray, vertex: int) -> int:
-    """A vertex one level nearer the source with a residual arc to this one, or -1."""
-    node, part, level = vertex >> 2, vertex & 3, flow[LEVEL, at(vertex)] - 1
+def _step_back(links: np.ndarray, flow: Flow, vertex: int) -> int:
+    """A vertex one level nearer the source with a residual arc to this one, or NO_VERTEX."""
+    node, part, level = _node(vertex), _part(vertex), flow.level[at(vertex)] - 1
+    arc = node
     if part == HUB:
-        arc = graph[FIRST_MEMBER, at(node)]
-        while arc >= 0:
-            member = graph[PARENT, at(arc)]
-            if flow[LEVEL, at(4 * member + EXIT)] == level:
-                return 4 * member + EXIT
-            if flow[ENTERS, at(member)] == node and flow[LEVEL, at(4 * member + ENTRANCE)] == level:
-                return 4 * member + ENTRANCE
-            arc = graph[NEXT_MEMBER, at(arc)]
-        return -1
-    if part == ENTRANCE:
-        arc = graph[FIRST_HUB, at(node)]
-        while arc >= 0:
-            hub = graph[CHILD, at(arc)]
-            if flow[INSIDE, at(hub)] and flow[LEVEL, at(4 * hub + HUB)] == level:
-                return 4 * hub + HUB
-            arc = graph[NEXT_HUB, at(arc)]
-        previous = 4 * node + EXIT if flow[ENTERS, at(node)] >= 0 else -1
+        while arc != END:
+            member = links[at(arc)].parent
+            if _level(flow, member, EXIT) == level:
+                return _vertex(member, EXIT)
+            if flow.enters[at(member)] == node and _level(flow, member, ENTRANCE) == level:
+                return _vertex(member, ENTRANCE)
+            arc = links[at(arc)].next_in
+    elif part == ENTRANCE:
+        while arc != END:
+            hub = links[at(arc)].child
+            if flow.inside[at(hub)] and _level(flow, hub, HUB) == level:
+                return _vertex(hub, HUB)
+            arc = links[at(arc)].next_out
+        if flow.enters[at(node)] != NO_HUB and _level(flow, node, EXIT) == level:
+            return _vertex(node, EXIT)
     else:
-        previous = 4 * flow[LEAVES, at(node)] + HUB if flow[LEAVES, at(node)] >= 0 else 4 * node + ENTRANCE
-    return previous if previous >= 0 and flow[LEVEL, at(previous)] == level else -1
+        hub = flow.leaves[at(node)]
+        previous = _vertex(node, ENTRANCE) if hub == NO_HUB else _vertex(hub, HUB)
+        if flow.level[at(previous)] == level:
+            return previous
+    return NO_VERTEX
 
 
 @inlined
-def _blocking_flow(graph: np.ndarray, flow: np.ndarray, source: int, target: int) -> int:
+def _augment(flow: Flow, path: np.ndarray) -> None:
+    """Send a unit along a path, listed from the target back. A step against an earlier path cancels it."""
+    for place in range(1, len(path) - 1):
+        if _part(path[place]) == HUB:
+            hub, before, after = _node(path[place]), path[place + 1], path[place - 1]
+            if _part(after) == ENTRANCE:
+                flow.enters[_node(after)] = hub
+            elif flow.leaves[_node(after)] == hub:
+                flow.leaves[_node(after)] = NO_HUB
+            if _part(before) == EXIT:
+                flow.leaves[_node(before)] = hub
+            else:
+                flow.enters[_node(before)] = NO_HUB
+
+
+@inlined
+def _blocking_flow(links: np.ndarray, flow: Flow, source: int, target: int) -> int:
     """Saturate every shortest path, searching back from the target. Returns how many there were."""
-    path, paths, depth = flow[QUEUE], 0, 0
-    path[0] = 4 * target + ENTRANCE
+    path, paths, depth = flow.queue, 0, 0
+    path[0] = _vertex(target, ENTRANCE)
     while depth >= 0:
-        if path[at(depth)] == 4 * source + EXIT:
-            for place in range(depth):
-                start, end = path[place + 1], path[place]
-                if start & 3 == HUB and end & 3 == ENTRANCE and end >> 2 != target:
-                    flow[ENTERS, end >> 2] = start >> 2
-                elif start & 3 == HUB and flow[LEAVES, end >> 2] == start >> 2:
-                    flow[LEAVES, end >> 2] = -1
-                elif end & 3 == HUB and start & 3 == ENTRANCE:
-                    flow[ENTERS, start >> 2] = -1
-            # Apart, so that a node's old way out is cancelled before its new one is set.
-            for place in range(depth - 1):
-                if path[place] & 3 == HUB and path[place + 1] & 3 == EXIT:
-                    flow[LEAVES, path[place + 1] >> 2] = path[place] >> 2
+        if path[at(depth)] == _vertex(source, EXIT):
+            _augment(flow, path[: depth + 1])
+            flow.enters[target] = NO_HUB  # Any number of paths may end there.
             paths, depth = paths + 1, 0
-        previous = _step_back(graph, flow, signed(path[at(depth)]))
-        if previous >= 0:
+        previous = _step_back(links, flow, signed(path[at(depth)]))
+        if previous != NO_VERTEX:
             depth += 1
             path[at(depth)] = previous
         else:
-            flow[LEVEL, at(path[at(depth)])] = -1
+            flow.level[at(path[at(depth)])] = UNREACHED
             depth -= 1
     return paths
 
 
+@subroutine
+def _nearest_cut(links: np.ndarray, flow: Flow, source: int, target: int, members: np.ndarray) -> int:
+    """Write down the minimum d-separating set nearest the source. Returns its size."""
+    parents = list_parents(links, source, members)
+    count = add_ancestors(links, target, flow.inside, flow.ancestors, 0)
+    # The parents of a source that is no ancestor of the target separate them, and nothing is nearer.
+    enough = len(flow.inside) if flow.inside[source] else parents
+    count = add_ancestors(links, source, flow.inside, flow.ancestors, count)
+    for node in flow.ancestors[:count]:
+        flow.enters[at(node)] = flow.leaves[at(node)] = NO_HUB
+    paths = 0
+    while paths < enough and _assign_levels(links, flow, count, source, target):
+        paths += _blocking_flow(links, flow, source, target)
+    size = parents if paths == enough else 0
+    for node in flow.ancestors[:count]:
+        flow.inside[at(node)] = False
+        if size < paths and _level(flow, node, ENTRANCE) != UNREACHED == _level(flow, node, EXIT):
+            members[size] = node
+            size += 1
+    return size
+
+
 @kernel
 def separators(
-    graph: np.ndarray,
-    flow: np.ndarray,
+    links: np.ndarray,
+    flow: Flow,
     sources: np.ndarray,
     targets: np.ndarray,
     minimum: bool,
     joined: bool,
     sets: np.ndarray,
-) -> None:
+) -> int:
     """For pairs that are not adjacent, the minimum d-separating set nearest the source, or else its parents.
 
     Sets are padded with NOBODY. None is larger than the parents of the pair's later node. Pairs that are
     `joined` are known to need a set, and have the source as their later node, so a lone parent needs no flow.
+    Returns the number of flows.
     """
+    flows = 0
     for pair in range(len(sources)):
-        source, target, size = signed(sources[pair]), signed(targets[pair]), 0
-        arc = graph[FIRST_MEMBER, source]
-        while arc != source:
-            sets[pair, size] = graph[PARENT, arc]
-            size, arc = size + 1, graph[NEXT_MEMBER, arc]
-        # The parents of a source that is no ancestor of the target separate them, and nothing is nearer.
-        if minimum and (size > 1 if joined else size > 0 or graph[FIRST_HUB, source] != source):
-            count = mark_ancestors(graph, flow, target, 0)
-            enough = -1 if flow[INSIDE, source] else size
-            count = mark_ancestors(graph, flow, source, count)
-            for place in range(count):
-                flow[ENTERS, at(flow[ANCESTORS, place])] = flow[LEAVES, at(flow[ANCESTORS, place])] = -1
-            paths = 0
-            while paths != enough and _assign_levels(graph, flow, count, source, target):
-                paths += _blocking_flow(graph, flow, source, target)
-            size = size if paths == enough else 0
-            for place in range(count):
-                node = flow[ANCESTORS, place]
-                flow[INSIDE, at(node)] = 0
-                if (
-                    size < paths
-                    and flow[LEVEL, at(4 * node + EXIT)] < 0 <= flow[LEVEL, at(4 * node + ENTRANCE)]
-                ):
-                    sets[pair, size] = node
-                    size += 1
-        for place in range(size, sets.shape[1]):
-            sets[pair, place] = NOBODY
-
-
-@kernel
-def list_pairs(graph: np.ndarray, order: np.ndarray, places: np.ndarray, pairs: np.ndarray) -> None:
-    """Fill (2, pairs) with the node at each place of the order, and every earlier node but its parents."""
-    count = 0
-    for place in places:
-        later = order[place]
-        for earlier in order[:place]:
-            arc = graph[FIRST_MEMBER, later]
-            while arc != later and graph[PARENT, arc] != earlier:
-                arc = graph[NEXT_MEMBER, arc]
-            if arc == later:
-                pairs[0, count], pairs[1, count] = later, earlier
-                count += 1
-
-
-@inlined
-def link(graph: np.ndarray, arc: int, parent: int, child: int) -> None:
-    """Store an arc in a free column."""
-    graph[PARENT, arc], graph[CHILD, arc] = parent, child
-    graph[NEXT_MEMBER, arc], graph[NEXT_HUB, arc] = graph[FIRST_MEMBER, child], graph[FIRST_HUB, parent]
-    graph[FIRST_MEMBER, child] = graph[FIRST_HUB, parent] = arc
+        source, members = signed(sources[pair]), sets[pair]
+        size = list_parents(links, source, members)
+        isolated = size == 0 and links[source].next_out == END
+        if minimum and not isolated and not (joined and size <= 1):
+            size = _nearest_cut(links, flow, source, signed(targets[pair]), members)
+            flows += 1
+        for place in range(size, len(members)):
+            members[place] = NOBODY
+    return flows

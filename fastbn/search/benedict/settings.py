@@ -23,6 +23,9 @@ class Benedict(Method):
         pair_weights: The weight in g of pairs of columns, as {(a, b): weight}. Other pairs weigh 1.
     """
 
+    needs_order = True
+    pair_settings = ("pair_weights",)
+
     alpha: float | None = None
     df: Literal["full", "adjusted"] = "full"
     separator: Literal["minimum", "parents"] = "minimum"

@@ -1,0 +1,41 @@
+"""The pairs of nodes with no arc, whose terms make up BENEDICT's discrepancy g."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastbn.kernels.jit import inlined, kernel, signed
+
+
+class Pairs(NamedTuple):
+    """An entry for each pair."""
+
+    later: np.ndarray  # its nodes, by the order
+    earlier: np.ndarray
+    weights: np.ndarray  # what turns its dependence into its term
+    sets: np.ndarray  # its separator, padded
+    dependences: np.ndarray
+    terms: np.ndarray  # integers, so that sums and ties do not depend on threads
+    open: np.ndarray  # whether it still has no arc
+    untested: np.ndarray  # whether its separator has changed since it was last tested
+    versions: np.ndarray  # the last insertion that changed its ancestral graph
+
+
+@inlined
+def term_of(pairs: Pairs, pair: int, dependence: int) -> int:
+    """What the pair adds to g."""
+    return signed(np.rint(dependence * pairs.weights[pair]))
+
+
+@kernel
+def store_terms(pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray) -> int:
+    """Keep the chosen pairs' new separators and dependences. Returns how much their terms rose."""
+    rise = 0
+    for item in range(len(chosen)):
+        pair = chosen[item]
+        for place in range(sets.shape[1]):
+            pairs.sets[pair, place] = sets[item, place]
+        term = term_of(pairs, pair, dependences[item])
+        rise += term - pairs.terms[pair]
+        pairs.dependences[pair], pairs.terms[pair], pairs.untested[pair] = dependences[item], term, True
+    return rise
