@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any, TextIO
 from unicodedata import combining, east_asian_width
 
-from fastbn.display.labels import plain
+from fastbn.display.safe_text import plain
 from fastbn.errors import DataWarning
 
 # A job shorter than this shows no bar, and so does not pay for importing rich.

@@ -8,9 +8,9 @@ from math import sqrt
 from pathlib import Path
 from typing import Any
 
-from fastbn.display.labels import shortened
 from fastbn.display.layout import graphviz, layout_settings
 from fastbn.display.links import Link, Verdict, judged_links, links_of, weighted_links
+from fastbn.display.safe_text import shortened
 from fastbn.errors import check_choice, known_options
 from fastbn.graph.cpdag import Cpdag
 from fastbn.graph.dag import Dag, as_dag

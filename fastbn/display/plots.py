@@ -7,8 +7,8 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from fastbn.display.drawing import picture_format
-from fastbn.display.labels import shortened
-from fastbn.display.traces import COLOURS, draw_column, figure_columns
+from fastbn.display.safe_text import shortened
+from fastbn.display.traces import COLOURS, draw_column, plotted_columns
 from fastbn.errors import InputError, check_choice, import_extra, known_options, listing
 from fastbn.output import replacing
 from fastbn.search.methods import method_name
@@ -29,7 +29,7 @@ _MARKERS = "os^Dv<>PX"
 def plot_trace(
     result: Result, path: str | os.PathLike[str] | None = None, *, against: str = "step"
 ) -> Figure:
-    """Plot how a search went, with a panel for each figure that its method traces.
+    """Plot how a search went, with a panel for each quantity that its method traces.
 
     Args:
         result: What `learn` returned.
@@ -38,15 +38,15 @@ def plot_trace(
     """
     trace = _checked(result).trace
     check_choice("value of against", against, ["step", "seconds"] + ["beta"] * ("beta" in trace))
-    traced = [name for name in figure_columns(trace) if name != against]
+    traced = [name for name in plotted_columns(trace) if name != against]
     if not traced:
         raise InputError(f"this result of {method_name(result.method)} has no steps to plot")
-    figure = _figure(7, 2 + 1.5 * len(traced))
+    figure = new_figure(7, 2 + 1.5 * len(traced))
     panels = figure.subplots(len(traced), sharex=True, squeeze=False)[:, 0]
     x = trace.index.to_series() if against == "step" else trace[against]
     for panel, name in zip(panels, traced, strict=True):
         panel.set_ylabel(draw_column(panel, result, name, x), parse_math=False)
-        _tidy(panel)
+        tidy(panel)
     lines, labels = panels[0].get_legend_handles_labels()
     if lines:
         figure.legend(lines, labels, loc="outside lower center", ncols=4, frameon=False)
@@ -57,7 +57,7 @@ def plot_trace(
     panels[-1].set_xlabel(against)
     panels[0].set_title(shortened(method_name(result.method), 60), parse_math=False)
     figure.align_ylabels()
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 @known_options
@@ -81,7 +81,7 @@ def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = Non
 
     named = len(order) <= _MAX_NAMED_NODES
     side = 3.5 + 0.13 * min(len(order), _MAX_NAMED_NODES)
-    figure = _figure(side + 1, side)
+    figure = new_figure(side + 1, side)
     panel = figure.subplots()
     figure.colorbar(panel.imshow(matrix, cmap="Blues", vmin=0, vmax=1), label="probability", shrink=0.6)
     panel.set(xlabel="child", ylabel="parent", title="Arc probabilities")
@@ -93,7 +93,7 @@ def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = Non
         panel.set_xticks(range(len(order)), names, rotation=90, fontsize=8, parse_math=False)
         panel.set_yticks(range(len(order)), names, fontsize=8, parse_math=False)
         panel.grid(alpha=0.15)
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 @known_options
@@ -118,7 +118,7 @@ def plot_benchmark(
     networks = runs.groupby("network", sort=False, observed=True)
     across = min(len(networks), _NETWORKS_ACROSS)
     bands = -(-len(networks) // across)
-    figure = _figure(1.5 + 4 * across, 6 * bands + 0.25 * runs["label"].nunique())
+    figure = new_figure(1.5 + 4 * across, 6 * bands + 0.25 * runs["label"].nunique())
     grid = figure.add_gridspec(2 * bands, across)
     looks = dict(zip(runs["label"].unique(), zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
     lines: dict[Any, Any] = {}
@@ -135,7 +135,7 @@ def plot_benchmark(
     legend = figure.legend(lines.values(), [""] * len(lines), loc="outside lower center", frameon=False)
     for text, label in zip(legend.get_texts(), lines, strict=True):
         text.set(text=shortened(label, 64), parse_math=False)
-    return _saved(figure, path)
+    return saved(figure, path)
 
 
 def _against_rows(panel: Any, runs: pd.DataFrame, measure: str, looks: dict[Any, Any]) -> dict[Any, Any]:
@@ -151,7 +151,7 @@ def _against_rows(panel: Any, runs: pd.DataFrame, measure: str, looks: dict[Any,
     panel.set(xscale="log", xlabel="rows", ylabel=_MEASURES.get(measure, measure))
     panel.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=45 if len(sizes) > 4 else 0)
     panel.set_xticks([], minor=True)
-    _tidy(panel)
+    tidy(panel)
     return lines
 
 
@@ -161,19 +161,22 @@ def _checked(result: Any) -> Result:
     return result
 
 
-def _figure(width: float, height: float) -> Any:
+def new_figure(width: float, height: float) -> Any:
+    """An empty figure of so many inches."""
     import_extra("matplotlib", "plot")
     from fastbn.display.figure import Plot
 
     return Plot(figsize=(width, height), layout="constrained")
 
 
-def _tidy(panel: Any) -> None:
+def tidy(panel: Any) -> None:
+    """Give a panel a faint grid and no frame."""
     panel.grid(alpha=0.25)
     panel.spines[["top", "right"]].set_visible(False)
 
 
-def _saved(figure: Figure, path: str | os.PathLike[str] | None) -> Figure:
+def saved(figure: Figure, path: str | os.PathLike[str] | None) -> Figure:
+    """The figure, after writing it if there is a path."""
     if path is not None:
         kind = picture_format(path)
         with replacing(path) as draft:

@@ -1,11 +1,11 @@
-"""What a plot of a trace shows: a panel for each column of figures, whichever method recorded it."""
+"""What a plot of a trace shows: a panel for each column of numbers, whichever method recorded it."""
 
 from __future__ import annotations
 
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from fastbn.display.labels import shortened
+from fastbn.display.safe_text import shortened
 from fastbn.search.methods import BenedictStep
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _MAX_MARKED_STEPS = 80
 _MAX_NAMED_PASSES = len(COLOURS)
 
 
-def figure_columns(trace: pd.DataFrame) -> list[str]:
+def plotted_columns(trace: pd.DataFrame) -> list[str]:
     """The columns that are worth a panel, from the top."""
     numbers = trace.select_dtypes("number").dropna(axis=1, how="all")
     return [name for name in dict.fromkeys([*_TOP_PANELS, *trace]) if name in numbers and name not in _PLACES]
