@@ -33,12 +33,11 @@ def open_bytes(path: str | os.PathLike[str], stream: IO[bytes] | None = None) ->
 
 def find_encoding(content: bytes, path: object) -> str:
     """The Unicode encoding that these bytes are in, or else Windows-1252, with a warning."""
-    from bs4 import UnicodeDammit
+    from charset_normalizer import from_bytes
 
-    # Any bytes are Latin-1, which ends the list before a free guess can garble a short Western file.
-    encoding = UnicodeDammit(content, user_encodings=["utf-8", "latin-1"]).original_encoding
-    if encoding != "latin-1":
-        return encoding or "utf-8"
+    # A free guess among the old code pages garbles short Western files.
+    if found := from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"]).best():
+        return found.encoding
     message = (
         f"{path} is not Unicode, so it is read as Windows-1252; if its letters come out wrong, "
         "save it as UTF-8 or, for a table, give encoding= (--encoding)"
