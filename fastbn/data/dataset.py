@@ -13,7 +13,7 @@ import pandas as pd
 from fastbn.data.encoding import Encoding, known_columns
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError, check_integer, listing
-from fastbn.tables.columns import Column, Table, table_of
+from fastbn.tables.columns import Column, Columns, table_of
 from fastbn.tables.limits import MAX_TABLE_CELLS
 from fastbn.tables.messages import announce
 from fastbn.tables.options import ColumnOptions, as_list, split_options
@@ -208,7 +208,7 @@ def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
     return known_columns(as_table(data, {})[0], schema)
 
 
-def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tuple[Table, ColumnOptions]:
+def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tuple[Columns, ColumnOptions]:
     """The columns of a file, frame or Dataset, and the options left for encoding them."""
     from_file = isinstance(data, str | os.PathLike)
     of_files, rest = split_options(options, from_file)

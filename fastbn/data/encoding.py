@@ -10,7 +10,7 @@ from fastbn.data.schema import Schema
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import canonical_key, match_names
 from fastbn.tables.binning import bin_labels
-from fastbn.tables.columns import Column, Table, n_rows, select_rows
+from fastbn.tables.columns import Column, Columns, n_rows, select_rows
 from fastbn.tables.kinds import Reading, read_column, reason_to_leave_out
 from fastbn.tables.limits import check_columns
 from fastbn.tables.messages import Note, count_rows, option
@@ -23,7 +23,7 @@ from fastbn.tables.weights import checked_weights, column_weights
 class Encoding:
     """A table encoded by a schema that is given or inferred. `codes` has a row for each of `names`."""
 
-    def __init__(self, table: Table, schema: Schema | None, weights: Any, options: ColumnOptions) -> None:
+    def __init__(self, table: Columns, schema: Schema | None, weights: Any, options: ColumnOptions) -> None:
         if not n_rows(table):
             raise InputError("the table has no rows" if table else "the table has no columns")
         self.table = table
@@ -137,7 +137,7 @@ class Encoding:
         )
 
 
-def known_columns(table: Table, schema: Schema) -> dict[Hashable, np.ndarray]:
+def known_columns(table: Columns, schema: Schema) -> dict[Hashable, np.ndarray]:
     """The codes of those of the schema's columns that the table has, with -1 for gaps that are no state."""
     found = match_names(schema.states, table)
     return {name: schema.codes(name, table[found[name]]) for name in schema.states if name in found}
@@ -157,7 +157,7 @@ def _with_options(schema: Schema, options: ColumnOptions) -> Schema:
     return replace(schema, missing_values={**schema.missing_values, **more}) if more else schema
 
 
-def _as_states(table: Table, schema: Schema) -> Table:
+def _as_states(table: Columns, schema: Schema) -> Columns:
     codes = known_columns(table, schema)
     if absent := [name for name in schema.states if name not in codes]:
         raise InputError(f"the table lacks the column {listing(absent)}{suggestion(absent[0], table)}")

@@ -64,7 +64,6 @@ class Column:
 
 
 Columns: TypeAlias = dict[Hashable, Column]
-Table = Columns
 
 
 def code_type(largest: int) -> np.dtype:
