@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import filetype
+
 from fastbn.errors import DataWarning, InputError
 
 DELIMITERS = "\t;,| "  # In order of preference: cells often hold those further down.
@@ -24,9 +26,7 @@ def open_bytes(path: str | os.PathLike[str], stream: IO[bytes] | None = None) ->
     try:
         with Path(path).open("rb") if stream is None else io.BytesIO(stream.read()) as opened:
             file: IO[bytes] = opened if opened.seekable() else io.BytesIO(opened.read())
-            zipped = file.read(2) == b"\x1f\x8b"
-            file.seek(0)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
+            yield cast(IO[bytes], gzip.open(file)) if filetype.guess_extension(file) == "gz" else file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
