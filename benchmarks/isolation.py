@@ -1,62 +1,94 @@
-"""Work in a process of its own, which may crash or overrun without ending the measurements."""
+"""Work in a process of its own, which may crash, overrun or import another commit's fastbn.
+
+This module does not import fastbn, so that such a process can first be told where to find it.
+"""
 
 import multiprocessing
 import os
-import signal
+import pickle
+import sys
 import tempfile
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
-_ONE_THREAD = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")]
+import psutil
 
-# Children are forked from a server that has paid for the slow imports once.
-FORKED = multiprocessing.get_context("forkserver")
-FORKED.set_forkserver_preload(["fastbn.search.learning", "fastbn.network.files"])
+_ONE_THREAD = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL")]
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 class Failed(Exception):
     """The work raised, or its process died."""
 
 
-class TimedOut(Exception):
+class TimedOut(Failed):
     """The work overran."""
 
 
-def isolated(function: Callable[..., Any], *arguments: Any, timeout: float, fresh: bool = False) -> Any:
-    """`function(*arguments)` in a new process whose numerical libraries have one thread.
+class Process:
+    """A new interpreter that calls functions on request. Its numerical libraries have one thread.
 
-    A `fresh` process shares no memory with another, as measuring its peak requires.
+    Given a `source`, it and its children import the `fastbn/` in that folder.
     """
-    os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
-    context: Any = multiprocessing.get_context("spawn") if fresh else FORKED
-    receiver, sender = context.Pipe(duplex=False)
-    with tempfile.TemporaryDirectory() as scratch, receiver:
-        process = context.Process(target=_work, args=(sender, scratch, function, arguments))
-        process.start()
-        sender.close()
+
+    def __init__(self, source: Path | None = None) -> None:
+        os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._line, theirs = _SPAWN.Pipe()
+        self._process = _SPAWN.Process(target=_serve, args=(theirs, self._scratch.name, source))
+        self._process.start()
+        theirs.close()
+
+    def call(self, function: Callable[..., Any], *arguments: Any, timeout: float | None = None) -> Any:
+        """`function(*arguments)`. After an overrun, the process can only be closed."""
         try:
-            if not receiver.poll(timeout):
+            self._line.send((function, arguments))
+            if not self._line.poll(timeout):
                 raise TimedOut(f"over {timeout:g} s")
-            value, error = receiver.recv()
-        except EOFError:
-            process.join()
-            raise Failed(f"the process ended with status {process.exitcode}") from None
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
-            process.join()
-    if error:
-        raise Failed(error)
-    return value
+            value, error = self._line.recv()
+        except (EOFError, ConnectionError):
+            self._process.join()
+            raise Failed(f"the process ended with status {self._process.exitcode}") from None
+        if error:
+            raise Failed(error)
+        return value
+
+    def close(self) -> None:
+        """End the process and those that it started, such as R."""
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(self._process.pid).children(True) if self._process.is_alive() else []:
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+        self._process.kill()
+        self._process.join()
+        self._line.close()
+        self._scratch.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
-def _work(sender: Connection, scratch: str, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    os.setpgrp()  # so that its own children, such as R, end with it
+def _serve(line: Connection, scratch: str, source: Path | None) -> None:
     os.environ["TMPDIR"] = tempfile.tempdir = scratch  # pyAgrum leaves a copy of each table behind
+    if source:
+        sys.path.insert(0, str(source))
+        os.environ["PYTHONPATH"] = str(source)
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):  # The parent has gone, or is going.
+        while True:
+            line.send(_outcome(line.recv_bytes()))
+
+
+def _outcome(request: bytes) -> tuple[Any, str | None]:
     try:
-        sender.send((function(*arguments), None))
+        function, arguments = pickle.loads(request)
+        return function(*arguments), None
     except Exception as error:
-        sender.send((None, " ".join(f"{type(error).__name__}: {error}".split())[:200]))
+        traceback.print_exc()
+        return None, " ".join(f"{type(error).__name__}: {error}".split())[:300]

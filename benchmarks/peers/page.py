@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.cases import CASES, OBSERVED, TARGETS
 from benchmarks.peers.runs import LEARNERS, Record
-from benchmarks.reporting import figure, in_b, marked, table
+from benchmarks.report.markdown import figure, in_b, marked, table
 from benchmarks.suite.support.rivals import BASELINE, RIVALS
 from benchmarks.suite.support.timing import ENOUGH_SECONDS, MOST_RUNS
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 import fastbn
 from benchmarks.isolation import Failed, TimedOut, isolated
-from benchmarks.reporting import machine
+from benchmarks.report.markdown import machine
 from benchmarks.suite.support.learners import OURS, Learner
 from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.rivals import RIVALS

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.cases import LARGE, SMALL
-from benchmarks.reporting import machine
+from benchmarks.report.markdown import machine
 from benchmarks.suite.support.learners import OURS
 from benchmarks.targets import against_peers, counting, growth, response, searches
 from benchmarks.targets.bench import Bench

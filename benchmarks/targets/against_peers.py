@@ -10,7 +10,7 @@ import pandas as pd
 
 import fastbn
 from benchmarks.cases import CASES, TARGETS
-from benchmarks.reporting import figure, in_b, marked, table
+from benchmarks.report.markdown import figure, in_b, marked, table
 from benchmarks.suite.support.learners import OURS
 from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.rivals import BASELINE, RIVALS

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 import fastbn
-from benchmarks.reporting import figure, marked, table
+from benchmarks.report.markdown import figure, marked, table
 from benchmarks.suite.support.learners import OURS
 from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.timing import best_time

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.cases import Case
-from benchmarks.reporting import figure, marked, table
+from benchmarks.report.markdown import figure, marked, table
 from benchmarks.suite.support.learners import OURS
 from benchmarks.suite.support.problems import Problem, sampled
 from benchmarks.targets.bench import Bench, Row

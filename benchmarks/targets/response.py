@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from time import perf_counter
 
-from benchmarks.reporting import figure, marked, table
+from benchmarks.report.markdown import figure, marked, table
 from benchmarks.suite.support.commands import Workspace
 from benchmarks.suite.support.learners import OURS, Ours
 from benchmarks.suite.support.problems import Problem, sampled

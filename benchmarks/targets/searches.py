@@ -13,7 +13,7 @@ from numba.core.dispatcher import Dispatcher
 import fastbn
 from benchmarks.cases import CASES, LARGE, SMALL, TARGETS
 from benchmarks.isolation import FORKED
-from benchmarks.reporting import figure, marked, table
+from benchmarks.report.markdown import figure, marked, table
 from benchmarks.suite.support.learners import HEADLINE, OURS
 from benchmarks.suite.support.problems import Problem
 from benchmarks.suite.support.timing import best_time

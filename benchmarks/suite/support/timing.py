@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from fastbn.kernels.clock import on_first_compile
 
-MOST_RUNS = 30
+from .sizes import sized
+
+MOST_RUNS = sized(30, 1)
 ENOUGH_SECONDS = 1.0
 
 

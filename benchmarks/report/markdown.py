@@ -30,7 +30,7 @@ def in_b(multiple: float) -> str:
 
 
 def marked(cell: str, met: bool) -> str:
-    """A figure that has a target."""
+    """A figure that has a target: in bold if it misses it."""
     return cell if met else f"**{cell}, missed**"
 
 

@@ -1,0 +1,1 @@
+"""The report: every measured figure of the docs and the README, written into its marked block."""
