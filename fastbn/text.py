@@ -26,7 +26,8 @@ def open_bytes(path: str | os.PathLike[str], stream: IO[bytes] | None = None) ->
     try:
         with Path(path).open("rb") if stream is None else io.BytesIO(stream.read()) as opened:
             file: IO[bytes] = opened if opened.seekable() else io.BytesIO(opened.read())
-            yield cast(IO[bytes], gzip.open(file)) if filetype.guess_extension(file) == "gz" else file
+            zipped = filetype.guess_extension(file) == "gz"
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if zipped else file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
