@@ -1,0 +1,1 @@
+"""What each release promised: its public names, and the files that it wrote."""
