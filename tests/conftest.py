@@ -15,7 +15,7 @@ def shared():
     """The folder of public reference data beside the checkout. Tests that need it skip without it."""
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("needs the reference data in ../shared/data")
+        pytest.skip("needs the public data in ../shared/data; see docs/benchmarks.md")
     return folder
 
 

@@ -1,4 +1,3 @@
-import json
 from itertools import combinations
 
 import pandas as pd
@@ -9,19 +8,6 @@ from tests.naive.counting import Table
 from tests.naive.problems import chain_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
-
-
-@pytest.mark.parametrize("name", ["alarm", "insurance"])
-def test_g_squared_as_in_bnlearn(shared, name):
-    expected = json.loads((shared / "expected/bnlearn-values.json").read_text())[name]
-    data = fastbn.read_table(shared / expected["csv"])
-    triples = [(test["x"], test["y"], test["z"]) for test in expected["tests"]]
-    assert len(triples) == 40
-    for key, df in (("mi", "full"), ("mi-adf", "adjusted")):
-        found = fastbn.independence_tests(data, triples, df=df)
-        for field in ("statistic", "df", "p_value"):
-            values = [test[key][field] for test in expected["tests"]]
-            assert found[field].tolist() == pytest.approx(values, rel=1e-9), (df, field)
 
 
 @pytest.mark.parametrize("df", ["full", "adjusted"])

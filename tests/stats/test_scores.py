@@ -1,4 +1,3 @@
-import json
 from math import log
 
 import numpy as np
@@ -13,27 +12,6 @@ from tests.naive.problems import chain_frame, sampled
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
 T = pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 0, 1, 1]})
-BNLEARN = {
-    "loglik": "loglik",
-    "bic": "bic",
-    "aic": "aic",
-    "k2": "k2",
-    "bde_iss1": "bdeu",
-    "bde_iss10": BDeu(10),
-}
-
-
-@pytest.mark.parametrize("name", ["alarm", "insurance"])
-def test_families_and_true_graphs_score_as_in_bnlearn(shared, name):
-    expected = json.loads((shared / "expected/bnlearn-values.json").read_text())[name]
-    data, truth = fastbn.read_table(shared / expected["csv"]), shared / f"expected/{name}.arcs.csv"
-    families = [(family["node"], family["parents"]) for family in expected["families"]]
-    assert len(families) == 40
-    for key, score in BNLEARN.items():
-        values = [family[key] for family in expected["families"]]
-        assert fastbn.family_scores(data, families, score) == pytest.approx(values, rel=1e-9)
-        total = fastbn.score(fastbn.load_graph(truth), data, score)
-        assert total == pytest.approx(expected["true_graph_scores"][key], rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Values that R bnlearn gives for seeded samples of the bundled networks."""
