@@ -9,7 +9,6 @@ from functools import cache
 from math import isfinite
 from time import monotonic
 from typing import Any, TextIO
-from unicodedata import combining, east_asian_width
 
 from fastbn.display.safe_text import plain
 from fastbn.errors import DataWarning
@@ -35,16 +34,18 @@ def say(line: object) -> None:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> None:
     """Print aligned columns: the first `text_columns` to the left, the figures after them to the right."""
-    lines = [[plain(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [cell + gaps[i] if i < text_columns else gaps[i] + cell for i, cell in enumerate(line)]
-        show("  ".join(cells).rstrip())
+    from rich.console import Console
+    from rich.table import Table
 
-
-def _width(text: str) -> int:
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    table = Table(box=None, pad_edge=False)
+    for i, heading in enumerate(header):
+        table.add_column(plain(heading), justify="left" if i < text_columns else "right")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    # No cell is wrapped or cut, however narrow the terminal.
+    console = Console(width=sys.maxsize, markup=False, emoji=False, highlight=False)
+    for line in console.render_lines(table, pad=False):
+        show("".join(segment.text for segment in line).rstrip())
 
 
 def show_json(answer: Mapping[str, Any]) -> None:

@@ -38,6 +38,13 @@ def test_tables_align_wide_characters(capsys):
     assert capsys.readouterr().out == "name   n\n高    10\nabc    5\n"
 
 
+def test_tables_keep_long_cells_and_markup_whole(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    name = "[red]:smile: " + "long " * 40 + "x"
+    console.show_table(["[b]", "n"], [(name, 1), ("a\nb", "")])
+    assert capsys.readouterr().out.splitlines() == ["[b]".ljust(len(name)) + "  n", f"{name}  1", "a\\nb"]
+
+
 def test_each_warning_is_one_line_once(capsys):
     with console.warnings_as_lines():
         for text in ("one", "two", "one"):
