@@ -18,7 +18,8 @@ from typing import Any, Self
 import psutil
 
 _ONE_THREAD = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL")]
-_SPAWN = multiprocessing.get_context("spawn")
+# Processes are forked from a server that has paid for the slow imports once.
+multiprocessing.set_forkserver_preload(["numba", "pandas", "scipy.special"])
 
 
 class Failed(Exception):
@@ -32,14 +33,16 @@ class TimedOut(Failed):
 class Process:
     """A new interpreter that calls functions on request. Its numerical libraries have one thread.
 
-    Given a `source`, it and its children import the `fastbn/` in that folder.
+    Given a `source`, it and its children import the `fastbn/` in that folder. A `fresh` one shares no
+    memory with another, as measuring its peak requires.
     """
 
-    def __init__(self, source: Path | None = None) -> None:
+    def __init__(self, source: Path | None = None, *, fresh: bool = False) -> None:
+        context: Any = multiprocessing.get_context("spawn" if fresh else "forkserver")
         os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._line, theirs = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=_serve, args=(theirs, self._scratch.name, source))
+        self._line, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, self._scratch.name, source))
         self._process.start()
         theirs.close()
 

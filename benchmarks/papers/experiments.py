@@ -29,30 +29,36 @@ ANNEALING_METHODS = {
     "random": {"name": "annealing", "update": "random"},
     "mean-field": {"name": "annealing", "update": "mean-field"},
 }
+# Every arc that the order allows starts at 0.5, in one pass. The paper does not say after how many failures
+# its search stops: here, after twice as many in a row as there are candidates.
+AS_PUBLISHED = {"name": "annealing", "update": "random", "candidates": 36, "passes": 1, "failures": 2}
+PAPER_SETUPS = ANNEALING_METHODS | {
+    f"paper-{count}": AS_PUBLISHED | {"samples": count} for count in (100, 500)
+}
 
 
-def benedict(samples):
+def benedict(samples, executor=None):
     """Tables 2-7: both algorithms in every variant, on Alarm."""
     methods = [
         {"name": f"benedict-{algorithm}", "label": f"{algorithm} {variant}", "order": ALARM_ORDER} | settings
         for algorithm in ALGORITHMS
         for variant, settings in VARIANTS.items()
     ]
-    return _run("alarm", BENEDICT_ROWS, samples, methods)
+    return _run("alarm", BENEDICT_ROWS, samples, methods, executor)
 
 
-def annealing(network, samples):
+def annealing(network, samples, executor=None, setups=ANNEALING_METHODS, sizes=slice(None)):
     """Tables 1-4, for one network. The true graph is an entry too, so that it is scored on the same table."""
     rows, order = ANNEALING_ROWS[network], ALARM_ORDER if network == "alarm" else "true"
-    methods = [{"label": label, "order": order} | method for label, method in ANNEALING_METHODS.items()]
+    methods = [{"label": label, "order": order} | method for label, method in setups.items()]
     arcs = fastbn.load_network(network).dag.arcs
     truth = {"name": "k2", "label": "true", "order": order, "required": arcs, "allowed": []}
-    return _run(network, rows, samples, [*methods, truth], evaluation=rows[-1])
+    return _run(network, rows[sizes], samples, [*methods, truth], executor, evaluation=rows[-1])
 
 
-def _run(network, rows, samples, methods, **more):
+def _run(network, rows, samples, methods, executor, **more):
     grid = {"networks": [network], "rows": rows, "seeds": range(1, samples + 1), "methods": methods}
-    runs = fastbn.benchmark(grid | {"held_out_rows": 0} | more)
+    runs = fastbn.benchmark(grid | {"held_out_rows": 0} | more, executor=executor)
     for run in runs[runs["error"].notna()].itertuples():
         raise RuntimeError(f"{run.label} failed on {network}, {run.rows} rows, seed {run.seed}: {run.error}")
     return runs

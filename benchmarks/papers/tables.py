@@ -3,7 +3,7 @@
 from itertools import product
 
 from benchmarks.papers import published
-from benchmarks.papers.experiments import ALGORITHMS, ANNEALING_METHODS, ANNEALING_ROWS, BENEDICT_ROWS
+from benchmarks.papers.experiments import ALGORITHMS, ANNEALING_ROWS, BENEDICT_ROWS
 
 LARGEST = BENEDICT_ROWS[-1]
 # Each figure's heading and decimals.
@@ -15,7 +15,13 @@ FIGURES = {
     "added": ("Added", 1),
     "missing": ("Missing", 1),
 }
-METHOD_NAMES = {"k2": "K2", "random": "Annealing", "mean-field": "Mean-field"}
+METHOD_NAMES = {
+    "k2": "K2",
+    "random": "Random",
+    "mean-field": "Mean-field",
+    "paper-100": "As published, 100 graphs",
+    "paper-500": "As published, 500 graphs",
+}
 
 
 def stopping_rules(runs):
@@ -71,10 +77,11 @@ def annealing(runs):
     decimals = 1 if network == "asia" else 0
     scores = {"k2": decimals, "bic": decimals, "kullback": 3}
     lines = []
-    for rows in ANNEALING_ROWS[network]:
+    for rows in sorted(set(runs["rows"])):
         truth, their_truth = _own(runs, "true", rows), published.TRUE_GRAPHS[network]
-        for label in ANNEALING_METHODS:
-            ours, theirs = _own(runs, label, rows), published.ANNEALING.get((network, label, rows))
+        for label in (label for label in METHOD_NAMES if label in set(runs["label"])):
+            printed = "random" if label.startswith("paper") else label
+            ours, theirs = _own(runs, label, rows), published.ANNEALING.get((network, printed, rows))
             cells = []
             for name, places in scores.items():
                 cell = _spread(ours[name] - truth[name], places, "+")
@@ -83,7 +90,7 @@ def annealing(runs):
                 cells.append(cell)
             cells += [_beside(ours, theirs, name) for name in ("added", "missing")]
             time = _time_ratio(ours, _own(runs, "k2", rows))
-            lines.append([f"{rows:,}", METHOD_NAMES[label], *cells, f"{time:.0f}"])
+            lines.append([f"{rows:,}", METHOD_NAMES[label], *cells, f"{time:,.0f}"])
     return _markdown(["Rows", "Method"], ["K2 score", "BIC", "Kullback", "Added", "Missing", "Time"], lines)
 
 

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from benchmarks.cases import CASES
-from benchmarks.peers.page import Sheets
-from benchmarks.peers.runs import LEARNERS, Record
+from benchmarks.peers.cases import CASES
+from benchmarks.peers.runs import Record
+from benchmarks.peers.tables import LEARNERS, Sheets
 
 # The learners that maximise BIC with no order. A shape each, so that colour is not needed to tell them apart.
 STYLES = {
@@ -16,6 +16,7 @@ STYLES = {
     "hill-climb": ("o", "#c1272d", 70),
     "tabu": ("P", "#c1272d", 70),
     "annealing-no-order": ("X", "#c1272d", 70),
+    "ges": ("h", "#c1272d", 70),
     "pybnesian": ("s", "#0072b2", 55),
     "pyagrum": ("D", "#009e73", 45),
     "bnlearn": ("v", "#555555", 65),
@@ -33,8 +34,8 @@ def plot(sheets: Sheets) -> Figure:
     figure = Figure(figsize=(3.2 * columns, 2.9 * rows + 0.6), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False).flat)
     marks = {}
-    for axes, (case, sheet) in zip(panels, sheets.items(), strict=False):
-        _panel(axes, sheet["runs"])
+    for axes, (case, runs) in zip(panels, sheets.items(), strict=False):
+        _panel(axes, runs)
         axes.set_title(CASES[case].label)
         marks |= {mark.get_label(): mark for mark in [*axes.collections, *axes.lines]}
     for axes in panels[len(sheets) :]:
@@ -49,7 +50,7 @@ def plot(sheets: Sheets) -> Figure:
 
 
 def _panel(axes: Axes, runs: Record) -> None:
-    finished = {name: runs[name] for name in STYLES if "seconds" in runs.get(name, {})}
+    finished = {name: runs[name] for name in STYLES if name in runs}
     if not finished:
         return
     scores = {name: run["bic"] for name, run in finished.items()}

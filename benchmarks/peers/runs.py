@@ -1,78 +1,62 @@
-"""Running each learner on a table, and keeping what it found."""
+"""Running a learner on a table. The peers' runs take half an hour, so the slow ones are kept in a file."""
 
 import hashlib
 import json
-import platform
-import sys
-from collections.abc import Mapping
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import fastbn
-from benchmarks.isolation import Failed, TimedOut, isolated
 from benchmarks.report.markdown import machine
-from benchmarks.suite.support.learners import OURS, Learner
+from benchmarks.suite.support.learners import Learner
 from benchmarks.suite.support.problems import Problem
-from benchmarks.suite.support.rivals import RIVALS
-from fastbn.output import replacing
+from benchmarks.suite.support.rivals import Rival
+from benchmarks.suite.support.timing import ENOUGH_SECONDS
 
-LEARNERS = {name: learner for name, learner in (OURS | RIVALS).items() if name != "exact"}
+SAVED = Path(__file__).with_name("saved.jsonl")
+# A run whose time counts is made afresh unless it takes longer than this.
+SLOW_SECONDS = 3
 
 Record = dict[str, Any]
 
 
-class Sheet:
-    """The runs on one table, in a file that is rewritten as each one ends."""
-
-    def __init__(self, path: Path, problem: Problem, seed: int) -> None:
-        self.path, self.problem = path, problem
-        rows, columns = problem.frame.shape
-        digest = hashlib.sha256(pd.util.hash_pandas_object(problem.frame).to_numpy()).hexdigest()[:16]
-        self.setting = {
-            "sample": digest,
-            "seed": seed,
-            "rows": rows,
-            "columns": columns,
-            "machine": machine(),
-        }
-        saved = json.loads(path.read_text()) if path.exists() else self.setting | {"runs": {}}
-        if changed := [key for key, value in self.setting.items() if saved.get(key) != value]:
-            sys.exit(f"{path} holds runs with another {' and '.join(changed)}; give another --results folder")
-        self.runs: dict[str, Record] = saved["runs"]
-
-    def has(self, name: str, timeout: float) -> bool:
-        """Whether the learner has finished, or has already overrun this much time."""
-        run = self.runs.get(name, {})
-        return "seconds" in run or run.get("timeout", 0) >= timeout
-
-    def run(self, name: str, learner: Learner, timeout: float) -> Record:
-        """Time a learner in a process of its own, score its graph here, and save the figures."""
-        record: Record = {"versions": _versions(learner)}
-        try:
-            seconds, graph = isolated(learner.timed, self.problem._replace(test=None), timeout=timeout)
-            record |= {"seconds": seconds, **_quality(graph, self.problem)}
-        except TimedOut:
-            record["timeout"] = timeout
-        except (Failed, fastbn.InputError) as error:
-            record["error"] = str(error)
-        self.runs[name] = record
-        with replacing(self.path) as draft:
-            draft.write_text(json.dumps(self.setting | {"runs": self.runs}, indent=1))
-        return record
-
-
-def _versions(learner: Learner) -> Mapping[str, str | None]:
-    libraries = {name: version(name) for name in ("numba", "numpy", "pandas")}
-    return {learner.package: learner.version(), "Python": platform.python_version(), **libraries}
-
-
-def _quality(graph: Any, problem: Problem) -> Record:
-    data = fastbn.Dataset(problem.frame)
+def quality(arcs: Any, problem: Problem) -> Record:
+    """BIC, over the true graph's if that is known; and the SHD, or else the held-out log-likelihood."""
+    data, graph = fastbn.Dataset(problem.frame), fastbn.Dag(list(problem.frame), arcs)
     bic = fastbn.score(graph, data, "bic")
     if problem.truth is None:
         return {"bic": bic, "test": float(fastbn.fit(graph, data).log_likelihood(problem.test).mean())}
     shd = fastbn.compare(graph, problem.truth).cpdag_shd
     return {"bic": bic - fastbn.score(problem.truth, data, "bic"), "shd": shd}
+
+
+def peer_run(peer: Rival, problem: Problem, *, timed: bool, keep: bool) -> Record | None:
+    """A peer's figures: saved for this sample, score and version if they may be, or else measured.
+
+    A `timed` run must come from this kind of machine too. None if the peer is needed and not installed.
+    """
+    sample = hashlib.sha256(pd.util.hash_pandas_object(problem.frame).to_numpy()).hexdigest()[:16]
+    key = {"learner": peer.label, "score": peer.score, "sample": sample}
+    key |= {"machine": machine()} if timed else {}
+    version = installed(peer)
+    for run in map(json.loads, reversed(SAVED.read_text().splitlines())):
+        if key.items() <= run.items() and version in (None, run["version"]):
+            return run | {"saved": True}
+    if version is None:
+        return None
+    seconds, graph = peer.timed(problem, ENOUGH_SECONDS if timed else 0)
+    figures = {name: round(value, 4) for name, value in quality(graph.arcs, problem).items()}
+    run = key | {"version": version} | figures | ({"seconds": round(seconds, 5)} if timed else {})
+    if keep and (seconds > SLOW_SECONDS or not timed):
+        # One write to a file opened for appending, so that two processes' lines do not mix.
+        with SAVED.open("ab", buffering=0) as file:
+            file.write((json.dumps(run) + "\n").encode())
+    return run
+
+
+@cache
+def installed(peer: Learner) -> str | None:
+    """The version, asked for once, since R is slow to start."""
+    return peer.version()

@@ -16,10 +16,15 @@ from benchmarks.report.sections import find_sections, run_section
 def parse(known: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.report", description=__doc__)
     add = parser.add_argument
-    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(known)}; by default all")
+    add(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"{', '.join(known)}; by default all but those in long/",
+    )
     add("--small", action="store_true", help="only check that the sections run: tiny sizes, nothing written")
     add("--data", type=Path, default=ROOT.parent / "shared" / "data", metavar="DIR", help="the public data")
-    add("--timeout", type=float, default=900, metavar="S", help="for each section (default: 900)")
+    add("--timeout", type=float, default=3600, metavar="S", help="for each section (default: 3600)")
     options = parser.parse_args()
     if unknown := [name for name in options.sections if name not in known]:
         parser.error(f"no section is named {', '.join(unknown)}; choose from {', '.join(known)}")
@@ -30,10 +35,11 @@ def main() -> None:
     modules = find_sections()
     options = parse(list(modules))
     bench, outcomes = Bench(options.data.resolve(), options.small), []
+    usual = [name for name, module in modules.items() if bench.small or ".long." not in module]
     os.environ["FASTBN_BENCH_SMALL"] = str(int(bench.small))
     process = Process()
     try:
-        for name in options.sections or modules:
+        for name in options.sections or usual:
             print(f"## {name}\n", flush=True)
             began = perf_counter()
             try:

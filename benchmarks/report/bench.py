@@ -63,6 +63,13 @@ class Bench:
         except LookupError as error:
             raise Missing(error) from None
 
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """`function(*arguments)` in a new process that shares no memory, so that its peak can be measured."""
+        if self.small:
+            return function(*arguments)
+        with Process(fresh=True) as process:
+            return process.call(function, *arguments)
+
     def map(self, function: Callable[..., Any], jobs: Iterable[Sequence[Any]]) -> list[Any]:
         """`function(*job)` for each job, in two processes side by side. Put the longest jobs first."""
         if self.small:

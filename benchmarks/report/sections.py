@@ -1,7 +1,7 @@
 """Finding the sections, and running one.
 
 A section is a file under benchmarks/sections/ with a function `measure(bench)`, which yields pairs: the name
-of a marked block, and its text or lines.
+of a marked block, and its text or lines. Those in long/ take many minutes, and run only when named.
 """
 
 from importlib import import_module

@@ -1,20 +1,25 @@
-"""The kernels, through the public functions that batch them. Each call starts with an empty cache."""
+"""The kernels, through the public functions that batch them."""
+
+from time import process_time
 
 import fastbn
 
+from .support import calls
 from .support.problems import sampled
 from .support.sizes import TIMEOUT, sized
-from .support.workloads import random_sets, random_tests, uniform_table, unjoined_pairs
-
-BATCH = sized(2000, 50)
+from .support.workloads import uniform_table, unjoined_pairs
 
 
-class Counting:
+class _Timed:
+    timeout = TIMEOUT
+    timer = process_time
+
+
+class Counting(_Timed):
     """One table of three-state columns: by bitmaps while it is small, then by a scan."""
 
-    params = (sized([10_000, 1_000_000], [2000]), sized([2, 3, 4, 6, 9], [2, 7]))
+    params = (sized([10_000, 1_000_000], [2000]), sized([2, 3, 4, 6, 9], [2]))
     param_names = ("rows", "variables")
-    timeout = TIMEOUT
 
     def setup(self, rows, variables):
         self.data = fastbn.Dataset(uniform_table(rows, 40, 3))
@@ -24,12 +29,11 @@ class Counting:
         self.data.counts(list(range(variables)))
 
 
-class Encoding:
+class Encoding(_Timed):
     """From a frame to the first count, which builds the bitmaps."""
 
     params = (sized([10_000, 1_000_000], [2000]),)
     param_names = ("rows",)
-    timeout = TIMEOUT
 
     def setup(self, rows):
         self.frame = sampled("alarm", rows).frame
@@ -39,43 +43,40 @@ class Encoding:
         fastbn.Dataset(self.frame).counts(["v0", "v1"])
 
 
-class Tests:
-    params = (sized([0, 1, 2, 4], [2]), ["full", "adjusted"])
+class _Call(_Timed):
+    def setup(self, *parameters):
+        self.call = self.make(*parameters)
+        self.call()
+
+    def time_call(self, *_):
+        self.call()
+
+
+class Tests(_Call):
+    params = (sized([0, 1, 2, 4], [2]), sized(["full", "adjusted"], ["full"]))
     param_names = ("conditions", "df")
-    timeout = TIMEOUT
-
-    def setup(self, conditions, df):
-        frame = sampled("alarm", 10_000).frame
-        self.data, self.tests = fastbn.Dataset(frame), random_tests(frame, conditions, BATCH)
-        self.time_g_squared(conditions, df)
-
-    def time_g_squared(self, conditions, df):
-        self.data.clear_cache()
-        fastbn.independence_tests(self.data, self.tests, df=df, threads=1)
+    make = staticmethod(calls.fresh_tests)
 
 
-class FamilyScores:
+class FamilyScores(_Call):
     """With 14 parents a table has more cells than rows, and only those that occur are counted."""
 
-    params = (sized(["bic", "k2", "bdeu", "qnml"], ["bic", "bdeu"]), sized([1, 3, 6, 14], [3]))
-    param_names = ("score", "parents")
-    timeout = TIMEOUT
-
-    def setup(self, score, parents):
-        frame = sampled("alarm", 10_000).frame
-        self.data = fastbn.Dataset(frame)
-        self.families = [(child, rest) for child, *rest in random_sets(frame.columns, 1 + parents, BATCH)]
-        self.time_scores(score, parents)
-
-    def time_scores(self, score, parents):
-        self.data.clear_cache()
-        fastbn.family_scores(self.data, self.families, score, threads=1)
+    params = (sized([1, 3, 6, 14], [3]), sized(["bic", "k2", "bdeu", "qnml", "bayes"], ["bic"]))
+    param_names = ("parents", "score")
+    make = staticmethod(calls.fresh_scores)
 
 
-class Separators:
+class SmallCalls(_Call):
+    params = (sized(list(calls.CALLS), ["one-test"]),)
+    param_names = ("call",)
+
+    def make(self, name):
+        return calls.CALLS[name]()
+
+
+class Separators(_Timed):
     params = (sized([50, 400], [20]),)
     param_names = ("nodes",)
-    timeout = TIMEOUT
 
     def setup(self, nodes):
         frame, self.dag, _ = sampled(nodes, 1000)

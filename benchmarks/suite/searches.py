@@ -1,5 +1,7 @@
 """Every method from a frame, on one thread, with the quality of its graph and with B beside it."""
 
+from time import process_time
+
 import fastbn
 
 from .support.learners import OURS
@@ -13,6 +15,7 @@ ROWS = sized(10_000, 1000)
 
 class _Search:
     timeout = TIMEOUT
+    timer = process_time
 
     def prepare(self, learner, problem):
         self.learner, self.problem = learner, problem
@@ -33,15 +36,23 @@ class _Search:
     track_shd.unit = "pairs"
 
 
-class Methods(_Search):
-    params = ([name for name in OURS if name != "exact"], NETWORKS)
+class _Ours(_Search):
+    def track_work(self, *_):
+        """The sum of the counts in `result.work`, which no machine's speed changes."""
+        return sum(self.graph.work.values())
+
+    track_work.unit = "tables, flows and the like"
+
+
+class Methods(_Ours):
+    params = (sized([name for name in OURS if name != "exact"], ["hill-climb"]), NETWORKS)
     param_names = ("method", "network")
 
     def setup(self, method, network):
         self.prepare(OURS[method], sampled(network, ROWS))
 
 
-class Exact(_Search):
+class Exact(_Ours):
     params = (sized([12, 16], [8]),)
     param_names = ("variables",)
 

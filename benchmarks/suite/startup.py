@@ -1,4 +1,4 @@
-"""Whole processes: imports, a start with compiled kernels, and the first start."""
+"""Whole processes: imports, a start with compiled kernels, and the first start. All by the clock."""
 
 from .support.commands import Workspace
 from .support.sizes import TIMEOUT, sized
@@ -44,7 +44,7 @@ class FirstCompile(_Process):
     repeat = 2
 
     def setup(self, method):
-        self.workspace = Workspace(cold=True)
+        self.workspace = Workspace(cold=sized(True, False))
 
     def time_learn_asia(self, method):
-        self.workspace.learn(method)
+        self.workspace.learn(f"--method {method}")

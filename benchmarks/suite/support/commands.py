@@ -5,45 +5,38 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import fastbn
-
-_FLOOR = """\
-import numba, pandas
-
-@numba.njit(cache=True)
-def double(x):
-    return 2 * x
-
-double(1)
-"""
 
 
 class Workspace:
     """A folder with a sample of Asia. Commands run in it, so they import the installed fastbn."""
 
-    def __init__(self, *, cold: bool = False) -> None:
-        """A `cold` one has its own cache of kernels, which starts empty."""
+    def __init__(self, *, cold: bool = False, source: Path | None = None) -> None:
+        """A `cold` one has its own cache of kernels, which starts empty. A `source` holds another fastbn."""
         self._folder = TemporaryDirectory()
         self._path = Path(self._folder.name)
-        self._environment = os.environ | ({"NUMBA_CACHE_DIR": str(self._path / "kernels")} if cold else {})
-        fastbn.load_network("asia").sample(5000, seed=1).to_csv(self._path / "asia.csv", index=False)
-        (self._path / "floor.py").write_text(_FLOOR)
+        self._environment = dict(os.environ)
+        if cold:
+            self._environment["NUMBA_CACHE_DIR"] = str(self._path / "kernels")
+        if source:
+            self._environment["PYTHONPATH"] = str(source)
+        asia = fastbn.load_network("asia")
+        asia.sample(5000, seed=1).to_csv(self._path / "asia.csv", index=False)
+        (self._path / "order.txt").write_text("\n".join(asia.dag.topological_order()))
 
-    def python(self, *arguments: str) -> None:
-        """Run the interpreter, which must succeed."""
-        command = [sys.executable, *arguments]
+    def python(self, *arguments: str) -> float:
+        """Run the interpreter, which must succeed. Return the seconds by the clock."""
+        command, began = [sys.executable, *arguments], perf_counter()
         done = subprocess.run(command, cwd=self._path, env=self._environment, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
+        return perf_counter() - began
 
-    def learn(self, method: str = "order-search") -> None:
+    def learn(self, options: str = "") -> float:
         """`fastbn learn` on Asia."""
-        self.python("-m", "fastbn", "learn", "asia.csv", "--method", method)
-
-    def floor(self) -> None:
-        """The least that such a program can do: import pandas and Numba, and call one cached function."""
-        self.python("floor.py")
+        return self.python("-m", "fastbn", "learn", "asia.csv", *options.split())
 
     def close(self) -> None:
         """Remove the folder."""

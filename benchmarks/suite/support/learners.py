@@ -9,7 +9,7 @@ import fastbn
 from fastbn.search.methods import make_method
 
 from .problems import Problem, sampled
-from .timing import Timed, best_time
+from .timing import ENOUGH_SECONDS, Timed, best_time
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,25 @@ class Learner:
 
     def warm_up(self) -> None:
         """Import, and compile or load, what a search needs."""
-        self.learn(sampled("asia", 2000))
+        self.learn(sampled("asia", 500))
 
-    def timed(self, problem: Problem) -> Timed:
+    def timed(self, problem: Problem, enough: float = ENOUGH_SECONDS) -> Timed:
         """The least processor time of a few searches, and the graph."""
         self.warm_up()
-        return best_time(lambda: self.learn(problem))
+        return best_time(lambda: self.learn(problem), enough)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ours(Learner):
-    """A method of fastbn. Each search encodes the frame anew, so it starts with an empty cache."""
+    """A method of fastbn. Each search encodes the frame anew, so it starts with an empty cache.
+
+    A `released` one is in the release that speed is measured against.
+    """
 
     package: str = "fastbn"
     method: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    released: bool = True
 
     def learn(self, problem: Problem, *, threads: int | None = 1, **options: Any) -> fastbn.Result:
         order = problem.truth.topological_order() if self.ordered else None
@@ -60,9 +64,14 @@ class Ours(Learner):
 
 OURS = {
     "order-search": Ours("fastbn order search", method="order-search"),
+    "order-search-bayes": Ours(
+        "fastbn order search, Bayes score", method="order-search", settings={"score": "bayes"}, released=False
+    ),
     "hill-climb": Ours("fastbn hill climbing", method="hill-climb"),
     "tabu": Ours("fastbn tabu search", method="tabu"),
     "pc": Ours("fastbn PC", method="pc"),
+    "ges": Ours("fastbn GES", method="ges", released=False),
+    "mmhc": Ours("fastbn MMHC", method="mmhc", released=False),
     "exact": Ours("fastbn exact search", method="exact"),
     "annealing-no-order": Ours("fastbn annealing, no order", method="annealing", settings={"score": "bic"}),
     "k2": Ours("fastbn K2", method="k2", settings={"score": "bic"}, ordered=True),

@@ -19,6 +19,15 @@ class Problem(NamedTuple):
     truth: fastbn.Dag | None = None
     test: pd.DataFrame | None = None
 
+    def __reduce__(self) -> tuple:
+        """The graph travels as lists, since the receiver may have another version of fastbn."""
+        graph = None if self.truth is None else (self.truth.nodes, self.truth.arcs)
+        return _rebuilt, (self.frame, graph, self.test)
+
+
+def _rebuilt(frame: pd.DataFrame, graph: tuple | None, test: pd.DataFrame | None) -> Problem:
+    return Problem(frame, graph and fastbn.Dag(*graph), test)
+
 
 def sampled(source: str | Path | int, rows: int, seed: int = 1) -> Problem:
     """Rows of a bundled network, a network file, or a random network with this many nodes."""

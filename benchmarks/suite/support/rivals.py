@@ -1,4 +1,4 @@
-"""Other libraries' searches, all by BIC and on one thread. Each library is imported on use."""
+"""Other libraries' searches, on one thread and by BIC unless told otherwise. Each is imported on use."""
 
 import subprocess
 from dataclasses import dataclass
@@ -14,26 +14,40 @@ from .problems import Problem
 from .timing import ENOUGH_SECONDS, MOST_RUNS, Timed
 
 
-class PyBNesian(Learner):
+@dataclass(frozen=True)
+class Rival(Learner):
+    """`score` is the library's own name for it."""
+
+    score: str = "BIC"
+
+
+class PyBNesian(Rival):
     def learn(self, problem: Problem) -> Dag:
-        from pybnesian import DiscreteBNType, hc
+        import pybnesian
 
         with pd.option_context("future.infer_string", False):
-            model = hc(problem.frame, bn_type=DiscreteBNType(), score="bic", operators=["arcs"])
+            score, start = (
+                getattr(pybnesian, self.score)(problem.frame),
+                pybnesian.DiscreteBN(list(problem.frame)),
+            )
+            model = pybnesian.GreedyHillClimbing().estimate(pybnesian.ArcOperatorSet(), score, start)
         return Dag(model.nodes(), model.arcs())
 
 
-class PyAgrum(Learner):
-    """Hill climbing, or K2 if it is given an order."""
+class PyAgrum(Rival):
+    """Hill climbing, or K2 if it is given an order. MIIC, its default, stands in the place of a score."""
 
     def learn(self, problem: Problem) -> Dag:
         from pyagrum import BNLearner
 
         learner = BNLearner(problem.frame)
         learner.setNumberOfThreads(1)
-        learner.useScoreBIC()
         learner.useNoPrior()
-        if self.ordered:
+        if self.score != "MIIC":
+            getattr(learner, f"useScore{self.score}")()
+        if self.score == "MIIC":
+            learner.useMIIC()
+        elif self.ordered:
             learner.useK2([learner.idFromName(name) for name in problem.truth.topological_order()])
         else:
             learner.useGreedyHillClimbing()
@@ -41,12 +55,13 @@ class PyAgrum(Learner):
         return Dag(names, [(names[a], names[b]) for a, b in learner.learnDAG().arcs()])
 
 
-class Andrey(Learner):
+class Andrey(Rival):
     def learn(self, problem: Problem) -> Dag:
         from andrey import ges
 
         codes = pd.DataFrame({name: column.cat.codes for name, column in problem.frame.items()})
-        links = ges(codes, score_func="local_score_BIC_categorical").structure.oriented_edges()
+        score = "BIC_categorical" if self.score == "BIC" else self.score
+        links = ges(codes, score_func=f"local_score_{score}").structure.oriented_edges()
         arcs = [(a, b) for a, b, kind in links if kind == "directed"]
         edges = [(a, b) for a, b, kind in links if kind != "directed"]
         return Dag(list(codes.columns), arcs + _pointed(edges))
@@ -65,7 +80,7 @@ def _pointed(edges: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return arcs
 
 
-class Pgmpy(Learner):
+class Pgmpy(Rival):
     def learn(self, problem: Problem) -> Dag:
         from pgmpy.causal_discovery import HillClimbSearch
 
@@ -74,11 +89,11 @@ class Pgmpy(Learner):
 
 
 @dataclass(frozen=True)
-class Bnlearn(Learner):
+class Bnlearn(Rival):
     """R's bnlearn, timed inside R from a data frame of factors."""
 
+    search: str = "hc"
     restarts: int = 0
-    rscript: str = "Rscript"
 
     def version(self) -> str | None:
         try:
@@ -86,16 +101,17 @@ class Bnlearn(Learner):
         except (OSError, RuntimeError):
             return None
 
-    def timed(self, problem: Problem) -> Timed:
+    def timed(self, problem: Problem, enough: float = ENOUGH_SECONDS) -> Timed:
         with TemporaryDirectory() as folder:
             table = Path(folder, "table.csv")
             problem.frame.to_csv(table, index=False)
             script = Path(__file__).with_name("bnlearn.R")
-            seconds, *arcs = self._run(script, table, self.restarts, MOST_RUNS, ENOUGH_SECONDS).splitlines()
+            settings = self.search, self.score.lower(), self.restarts, MOST_RUNS, enough
+            seconds, *arcs = self._run(script, table, *settings).splitlines()
         return Timed(float(seconds), Dag(list(problem.frame.columns), [tuple(arc.split()) for arc in arcs]))
 
     def _run(self, *arguments: object) -> str:
-        done = subprocess.run([self.rscript, *map(str, arguments)], capture_output=True, text=True)
+        done = subprocess.run(["Rscript", *map(str, arguments)], capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(" ".join(done.stderr.split()))
         return done.stdout

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from time import process_time
 from typing import Any, NamedTuple
 
-from fastbn.kernels.clock import on_first_compile
+from numba.core.event import install_recorder
 
 from .sizes import sized
 
 MOST_RUNS = sized(30, 1)
-ENOUGH_SECONDS = 1.0
+ENOUGH_SECONDS = 0.5
 
 
 class Timed(NamedTuple):
@@ -19,16 +19,16 @@ class Timed(NamedTuple):
     value: Any
 
 
-def best_time(work: Callable[[], Any], clock: Callable[[], float] = process_time) -> Timed:
-    """Repeat `work` while it is short. A run that had to compile a kernel does not count."""
+def best_time(
+    work: Callable[[], Any], enough: float = ENOUGH_SECONDS, clock: Callable[[], float] = process_time
+) -> Timed:
+    """Repeat `work` for `enough` seconds. A run that had to compile a kernel does not count."""
     times: list[float] = []
-    compiled: list[bool] = []
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
-        compiled.clear()
-        with on_first_compile(lambda: compiled.append(True)):
+    while len(times) < MOST_RUNS and sum(times) <= enough:
+        with install_recorder("numba:compile") as compiled:
             began = clock()
             value = work()
             seconds = clock() - began
-        if not compiled:
+        if not compiled.buffer:
             times.append(seconds)
     return Timed(min(times), value)

@@ -1,8 +1,8 @@
 """The named tables on which speed is judged."""
 
-from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.report.bench import Bench
 from benchmarks.suite.support.problems import BUNDLED, Problem, observed, sampled
 
 
@@ -13,21 +13,14 @@ class Case(NamedTuple):
     source: str
     rows: int | None = None
 
-    def load(self, networks: Path | None, tables: Path | None = None, seed: int = 1) -> Problem:
-        """Raises FileNotFoundError, with the option to give, if the folders lack its files."""
+    def load(self, bench: Bench, seed: int = 1) -> Problem:
+        """A small bench gets a few rows of Asia instead."""
+        if bench.small:
+            return sampled("asia", 300, seed)
         if self.rows is None:
-            files = [_find(tables, f"{self.source}.{part}.data", "--tables") for part in ("train", "test")]
-            return observed(*files, seed)
-        if self.source in BUNDLED:
-            return sampled(self.source, self.rows, seed)
-        return sampled(_find(networks, f"{self.source}.bif", "--networks"), self.rows, seed)
-
-
-def _find(folder: Path | None, name: str, option: str) -> Path:
-    for path in [folder / name, folder / f"{name}.gz"] if folder else []:
-        if path.is_file():
-            return path
-    raise FileNotFoundError(f"it needs {option} with a folder that holds {name} or {name}.gz")
+            return observed(*(bench.file(f"tables/{self.source}.{part}.data") for part in ("train", "test")))
+        source = self.source if self.source in BUNDLED else bench.file(f"networks/{self.source}.bif")
+        return sampled(source, self.rows, seed)
 
 
 SMALL = {
@@ -52,4 +45,20 @@ TARGETS = {
     "benedict-dsep": dict.fromkeys([*SMALL, "andes"], 1.0),
     "annealing": dict.fromkeys(SMALL, 1.0) | dict.fromkeys(LARGE, 1 / 5),
     "annealing-random": {"alarm": 10.0},
+}
+
+# Elsewhere these take minutes.
+_MIDDLING = [*SMALL, "andes", "nltcs", "plants", "accidents"]
+ONLY_ON = {
+    "annealing-random": [*SMALL],
+    "annealing-no-order": _MIDDLING,
+    "benedict-dsep": [*SMALL, "andes", "alarm-1m"],
+    "pc": [*SMALL, "andes", "alarm-1m", "nltcs"],
+    "pybnesian": [*_MIDDLING, "pigs", "alarm-1m"],
+    "pyagrum": _MIDDLING,
+    "bnlearn": [*_MIDDLING, "alarm-1m"],
+    "bnlearn-restarts": [*SMALL, "nltcs"],
+    "andrey": [*_MIDDLING, "pigs"],
+    "pgmpy": [*SMALL, "nltcs"],
+    "pyagrum-k2": [*SMALL, "andes"],
 }

@@ -1,0 +1,51 @@
+"""Peak memory on the tallest and the widest tables, each read from a Parquet file."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import fastbn
+from benchmarks.report.markdown import figure, marked, table
+from benchmarks.suite.support.memory import peak_megabytes
+
+METHODS = ["hill-climb", "order-search"]
+BLOCK_ROWS = 1_000_000
+HEADS = ["Rows", "Columns", "Method", "Reading, s", "Learning, s", "SHD", "True arcs", "Peak, MB", "Target"]
+
+
+def measure(bench):
+    tall = fastbn.load_network("alarm"), bench.sized(100_000_000, 500), 8000
+    wide = fastbn.random_network(bench.sized(20_000, 20), degree=3, states=(2, 4), seed=1), 2000, 2000
+    for block, (network, rows, most) in {"tallest": tall, "widest": wide}.items():
+        lines = []
+        with TemporaryDirectory() as folder:
+            write(network, rows, path := Path(folder, "table.parquet"))
+            for method in METHODS:
+                *figures, peak = bench.run(learn, path, method, network.dag)
+                size = f"{rows:,}", f"{len(network.dag.nodes):,}"
+                lines.append(
+                    [*size, f"`{method}`", *figures, marked(figure(peak), peak <= most), figure(most)]
+                )
+        yield block, table(HEADS, lines)
+
+
+def write(network, rows, path):
+    schema = pa.Schema.from_pandas(network.sample(1))
+    with pq.ParquetWriter(path, schema) as file:
+        for start in range(0, rows, BLOCK_ROWS):
+            file.write_table(
+                pa.Table.from_pandas(network.sample(min(BLOCK_ROWS, rows - start), seed=start), schema)
+            )
+
+
+def learn(path, method, truth):
+    """On every core, by the clock."""
+    began = perf_counter()
+    data = fastbn.read_table(path)
+    read = perf_counter()
+    result = fastbn.learn(data, method)
+    seconds, peak = [read - began, perf_counter() - read], peak_megabytes()
+    return *map(figure, seconds), f"{fastbn.compare(result, truth).cpdag_shd:,}", f"{len(truth.arcs):,}", peak
