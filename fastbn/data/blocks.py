@@ -36,17 +36,19 @@ def lay_out(codes: np.ndarray, n_states: np.ndarray, weights: np.ndarray | None,
         row += rows
 
     mapped = np.where(n_states <= arrays.MAX_BITMAP_STATES, n_states, 0)
-    variables = np.zeros((len(codes) + 1, 4), np.int64)
+    total = sum(rows * weight for rows, weight in runs)
+    variables = np.zeros((len(codes) + 1, arrays.OWN_ROWS + 1), np.int64)
+    variables[:, arrays.MASK], variables[:, arrays.OWN_ROWS] = arrays.NOBODY, total
     variables[:, arrays.STATES] = [*n_states.tolist(), 1]
     variables[:-1, arrays.FIRST_WORD] = np.where(mapped > 0, (np.cumsum(mapped) - mapped) * stride, -1)
-    variables[:-1, arrays.KEY_LOW :] = random_keys(2 * len(codes)).reshape(-1, 2)
+    variables[:-1, arrays.KEY_LOW : arrays.KEY_HIGH + 1] = random_keys(2 * len(codes)).reshape(-1, 2)
     table = Table(
         codes,
         aligned_zeros(int(mapped.sum()) * stride),
         stride,
         variables,
         np.array(blocks, np.int64),
-        sum(rows * weight for rows, weight in runs),
+        total,
         arrays.most_cells(codes.shape[1]),
     )
     workers.run("bitmaps", len(codes), lambda some: fill_bitmaps(table, some.start, some.stop))

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastbn.data.blocks import lay_out, random_keys
+from fastbn.errors import InputError
 from fastbn.kernels.engine import arrays
-from fastbn.kernels.engine.arrays import VARIABLE, Scratch
+from fastbn.kernels.engine.arrays import MASK, NOBODY, OWN_ROWS, STATES, TABLES, VARIABLE, Scratch
 from fastbn.kernels.engine.cache import ENTRY_BYTES, new_cache
 from fastbn.kernels.engine.counting import joint_counts
+from fastbn.kernels.engine.mixture import NO_MIXTURE
 from fastbn.kernels.engine.statistics import BDEU, K2, LIKELIHOOD, Statistic, tabulate
 from fastbn.workers import Workers
 
@@ -28,16 +30,29 @@ class Engine:
         weights: np.ndarray | None,
         cache_bytes: int | None = None,
         threads: int | None = 1,
+        left_out: np.ndarray | None = None,
     ) -> None:
-        self.n_states = n_states
+        """`left_out`, shaped as the codes, marks the rows that do not count for each variable's family."""
+        n, self.n_states = len(n_states), n_states
         self.n_rows = codes.shape[1] if weights is None else int(weights.sum())
+        masked = np.empty(0, int) if left_out is None else np.flatnonzero(left_out.any(axis=1))
+        if left_out is not None and len(masked):
+            if n + len(masked) >= np.iinfo(VARIABLE).max:
+                raise InputError(
+                    f"{len(masked):,} of {n:,} columns have cells that were set; use fewer columns"
+                )
+            codes, n_states = np.vstack([codes, left_out[masked]]), np.append(n_states, [2] * len(masked))
         self.table = lay_out(codes, n_states, weights, Workers(threads))
-        self.constant = np.flatnonzero(_is_constant(self.table.codes))
+        self.constant = np.flatnonzero(_is_constant(self.table.codes[:n]))
+        self._local = threading.local()
+        self._tallies: list[np.ndarray] = []
+        for mask, child in enumerate(masked, n):
+            self.table.variables[child, [MASK, OWN_ROWS]] = mask, self.counts([mask])[0]
+        self.own_rows = np.maximum(self.table.variables[:n, OWN_ROWS], 1)
         # A cache far larger than the problem would only be slower to touch.
-        useful = max(len(n_states) ** 2 * 128, 1 << 12) * ENTRY_BYTES
+        useful = max(n**2 * 128, 1 << 12) * ENTRY_BYTES
         self.cache = new_cache(min(DEFAULT_CACHE_BYTES, useful) if cache_bytes is None else cache_bytes)
         self._statistics: dict[tuple[int, float], Statistic] = {}
-        self._local = threading.local()
 
     @property
     def nbytes(self) -> int:
@@ -49,7 +64,13 @@ class Engine:
         """The calling thread's working memory."""
         if not hasattr(self._local, "scratch"):
             self._local.scratch = arrays.new_scratch(*self.table.codes.shape)
+            self._tallies.append(self._local.scratch.lists[TABLES])
         return self._local.scratch
+
+    @property
+    def tables_counted(self) -> int:
+        """How many tables all threads have counted so far."""
+        return sum(int(tally[0]) for tally in self._tallies)
 
     def clear_cache(self) -> None:
         """Forget every statistic computed so far."""
@@ -59,11 +80,16 @@ class Engine:
         """The joint counts, with an axis for each variable."""
         if len(variables) == 0:
             return np.array(self.n_rows)
-        shape = [int(self.n_states[variable]) for variable in variables]
+        shape = [int(self.table.variables[variable, STATES]) for variable in variables]
         counts = np.empty(math.prod(shape), arrays.COUNT)
-        *context, last = variables if len(variables) > 1 else [*variables, len(self.n_states)]
+        *context, last = variables if len(variables) > 1 else [*variables, len(self.table.codes)]
         joint_counts(self.table, self.scratch._replace(counts=counts), np.array(context, VARIABLE), int(last))
         return counts.reshape(shape).astype(np.int64)
+
+    def family_counts(self, family: Sequence[int]) -> np.ndarray:
+        """`counts` of some parents and then their child, on the rows that count for it."""
+        mask = self.table.variables[family[-1], MASK]
+        return self.counts(family) if mask == NOBODY else self.counts([mask, *family])[0]
 
     def statistic(self, kind: int = LIKELIHOOD, sample_size: float = 1.0) -> Statistic:
         """A statistic of sets, in the finest fixed point in which no difference of two can overflow."""
@@ -81,7 +107,7 @@ class Engine:
             tabulate(kind, parameter, scale, cells)
             low, high = random_keys(2, kind, *parameter.as_integer_ratio()).tolist()
             self._statistics[kind, parameter] = Statistic(
-                kind, parameter, scale, low, high, cells, self.cache
+                kind, parameter, scale, low, high, cells, self.cache, NO_MIXTURE
             )
         return self._statistics[kind, parameter]
 

@@ -8,27 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY, PARENTS, STATES, Scratch, Table
+from fastbn.kernels.engine.arrays import NOBODY, PARENTS
 from fastbn.kernels.engine.bits import lowest_bit
-from fastbn.kernels.engine.scores import Penalty, charge, configurations
-from fastbn.kernels.engine.statistics import Statistic, family_terms
+from fastbn.kernels.engine.scores import Scoring, family_score
 from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
-from fastbn.kernels.orders.sliding import Links, earlier_candidates, slide, uniform
+from fastbn.kernels.orders.sliding import GAIN, KEY, Links, earlier_candidates, slide, uniform
 
 MEMO_SLOTS = 509
+NO_SLOT = -1
 # A smaller gain is a tie.
 TIE = 1e-6
 # Columns of Arcs.totals
 ENTROPY, EXPECTED_SCORE = range(2)
-
-
-class Scoring(NamedTuple):
-    """What scoring a family takes."""
-
-    table: Table
-    scratch: Scratch
-    statistic: Statistic
-    penalty: Penalty
 
 
 class Arcs(NamedTuple):
@@ -45,21 +36,45 @@ class Arcs(NamedTuple):
     totals: np.ndarray
 
 
-@subroutine
-def _count_family(scoring: Scoring, arcs: Arcs, node: int, mask: int) -> float:
-    table, scratch, statistic, penalty = scoring
-    parents, size = scratch.sets[PARENTS], 0
+class Proposals(NamedTuple):
+    """What the paper's local search keeps."""
+
+    per_arc: int
+    tabu: np.ndarray  # for each node, a checksum of each of its latest rows of probabilities
+    randoms: np.ndarray  # each node's generator
+
+
+class Sliding(NamedTuple):
+    """What moving nodes through the order takes."""
+
+    watchers: Links  # who has a node as a candidate
+    tied: Links
+    crossings: np.ndarray
+    saved: np.ndarray  # room for one node's logits and totals
+    random: np.ndarray
+
+
+@inlined
+def _list_parents(arcs: Arcs, node: int, mask: int, parents: np.ndarray) -> int:
+    size = 0
     for parent in arcs.required[node]:
         parents[size] = parent
         size += parent != NOBODY
     while mask != 0:
         parents[size] = arcs.candidates[node, lowest_bit(mask)]
         size, mask = size + 1, mask & mask - 1
-    cost = charge(penalty, configurations(table.variables, parents[:size]), table.variables[node, STATES])
-    # The last parent is added to the rest; with none, the variable that adds nothing is.
-    parents[size], rest = len(table.variables) - 1, max(size - 1, 0)
-    family_terms(table, scratch, statistic, node, parents[:rest], parents[rest : rest + 1])
-    return scratch.terms[0] / statistic.scale - cost
+    return size
+
+
+@inlined
+def _score(scoring: Scoring, arcs: Arcs, node: int, mask: int) -> float:
+    """The score of the node with a mask of its candidates."""
+    row, place = at(node), at(mask) % at(MEMO_SLOTS)
+    if arcs.memo_masks[row, place] != mask:
+        parents = scoring.scratch.sets[PARENTS]
+        score = family_score(scoring, node, parents[: _list_parents(arcs, node, mask, parents)])
+        arcs.memo_masks[row, place], arcs.memo_scores[row, place] = -1 if math.isnan(score) else mask, score
+    return arcs.memo_scores[row, place]
 
 
 @inlined
@@ -74,33 +89,33 @@ def _entropy(logit: float) -> float:
     return math.log1p(math.exp(-size)) + size / (1.0 + math.exp(size)) if size < 40.0 else 0.0
 
 
+@inlined
+def _draw(arcs: Arcs, node: int, slot: int, draw: int, low: float, high: float) -> tuple[int, float]:
+    """One of the families that an expectation sums over, without the slot; and its weight."""
+    row, count, bit = at(node), arcs.samples.shape[1], 1 << slot if slot != NO_SLOT else 0
+    if count > 0:
+        switches = slot == NO_SLOT or low <= arcs.uniforms[row, at(slot), draw] < high
+        return arcs.samples[row, draw] & ~bit, 1.0 / count if switches else 0.0
+    weight = (high - low) * (draw & bit == 0)
+    for other in range(arcs.slots[row]):
+        if other != slot and weight > 0.0:
+            weight *= _probability(arcs.logits[row, other] * (1 if draw >> other & 1 else -1))
+    return draw, weight
+
+
 @subroutine
 def _expectation(scoring: Scoring, arcs: Arcs, node: int, slot: int, low: float, high: float) -> float:
-    """What E[score] gains when the slot's probability rises from `low` to `high`; for slot -1, E[score].
+    """What E[score] gains when the slot's probability rises from `low` to `high`; for NO_SLOT, E[score].
 
     Only the samples whose fixed uniform number lies between the two are rescored.
     """
-    row, count, bit = at(node), arcs.samples.shape[1], 1 << slot if slot >= 0 else 0
     total = 0.0
-    for sample in range(count if count > 0 else 1 << arcs.slots[row]):
-        if count > 0:
-            if slot >= 0 and not low <= arcs.uniforms[row, at(slot), sample] < high:
-                continue
-            mask, weight = arcs.samples[row, sample] & ~bit, 1.0 / count
-        else:
-            mask, weight = sample, (high - low) * (sample & bit == 0)
-            for other in range(arcs.slots[row]):
-                if other != slot and weight > 0.0:
-                    weight *= _probability(arcs.logits[row, other] * (1 if sample >> other & 1 else -1))
-            if weight == 0.0:
-                continue
-        for side in range(2 if slot >= 0 else 1):
-            family = mask if side else mask | bit
-            place = at(family) % at(MEMO_SLOTS)
-            if arcs.memo_masks[row, place] != family:
-                arcs.memo_masks[row, place] = family
-                arcs.memo_scores[row, place] = _count_family(scoring, arcs, node, family)
-            total += (-weight if side else weight) * arcs.memo_scores[row, place]
+    for draw in range(arcs.samples.shape[1] or 1 << arcs.slots[node]):
+        mask, weight = _draw(arcs, node, slot, draw, low, high)
+        if weight > 0.0:
+            total += weight * _score(scoring, arcs, node, mask if slot == NO_SLOT else mask | 1 << slot)
+            if slot != NO_SLOT:
+                total -= weight * _score(scoring, arcs, node, mask)
     return total
 
 
@@ -113,6 +128,28 @@ def _set_logit(arcs: Arcs, node: int, slot: int, logit: float) -> None:
         arcs.samples[row, sample] = arcs.samples[row, sample] & ~(1 << slot) | present << slot
 
 
+@subroutine
+def _sweep(scoring: Scoring, arcs: Arcs, node: int, keys: np.ndarray, beta: float, sweeps: int) -> None:
+    """`mean_field` for one node."""
+    earlier = earlier_candidates(keys, arcs.candidates, node, (1 << arcs.slots[node]) - 1, keys[node])
+    for sample in range(arcs.samples.shape[1]):
+        arcs.samples[node, sample] = 0
+    for slot in range(arcs.slots[node]):
+        if earlier >> slot & 1:
+            _set_logit(arcs, node, slot, arcs.logits[node, slot])
+        else:
+            arcs.logits[node, slot] = -np.inf
+    for _ in range(sweeps):
+        for slot in range(arcs.slots[node]):
+            if earlier >> slot & 1:
+                gain = _expectation(scoring, arcs, node, slot, 0.0, 1.0)
+                _set_logit(arcs, node, slot, beta * gain if beta < np.inf else (gain - TIE) / TIE**2)
+    arcs.totals[node, ENTROPY] = 0.0
+    for slot in range(arcs.slots[node]):
+        arcs.totals[node, ENTROPY] += _entropy(arcs.logits[node, slot])
+    arcs.totals[node, EXPECTED_SCORE] = _expectation(scoring, arcs, node, NO_SLOT, 0.0, 1.0)
+
+
 @kernel
 def mean_field(
     scoring: Scoring, arcs: Arcs, nodes: np.ndarray, keys: np.ndarray, beta: float, sweeps: int
@@ -123,53 +160,37 @@ def mean_field(
     samples and totals up to date.
     """
     for node in nodes:
-        earlier = earlier_candidates(keys, arcs.candidates, node, (1 << arcs.slots[node]) - 1, keys[node])
-        for sample in range(arcs.samples.shape[1]):
-            arcs.samples[node, sample] = 0
-        for slot in range(arcs.slots[node]):
-            if earlier >> slot & 1:
-                _set_logit(arcs, node, slot, arcs.logits[node, slot])
-            else:
-                arcs.logits[node, slot] = -np.inf
-        for _ in range(sweeps):
-            for slot in range(arcs.slots[node]):
-                if earlier >> slot & 1:
-                    gain = _expectation(scoring, arcs, node, slot, 0.0, 1.0)
-                    _set_logit(arcs, node, slot, beta * gain if beta < np.inf else (gain - TIE) / TIE**2)
-        arcs.totals[node, ENTROPY] = 0.0
-        for slot in range(arcs.slots[node]):
-            arcs.totals[node, ENTROPY] += _entropy(arcs.logits[node, slot])
-        arcs.totals[node, EXPECTED_SCORE] = _expectation(scoring, arcs, node, -1, 0.0, 1.0)
+        _sweep(scoring, arcs, node, keys, beta, sweeps)
+
+
+@inlined
+def _checksum(arcs: Arcs, node: int, slot: int, logit: float) -> float:
+    """A number that stands for the node's probabilities, if the slot had this logit."""
+    total = 0.0
+    for other in range(arcs.slots[node]):
+        total += math.sqrt(other + math.pi) * _probability(
+            logit if other == slot else arcs.logits[node, other]
+        )
+    return total
+
+
+@inlined
+def _normal(random: np.ndarray) -> float:
+    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(random)))
+    return radius * math.cos(2.0 * math.pi * uniform(random))
 
 
 @kernel
 def propose(
-    scoring: Scoring,
-    arcs: Arcs,
-    nodes: np.ndarray,
-    keys: np.ndarray,
-    beta: float,
-    proposals: int,
-    tabu: np.ndarray,
-    randoms: np.ndarray,
+    scoring: Scoring, arcs: Arcs, nodes: np.ndarray, keys: np.ndarray, beta: float, proposals: Proposals
 ) -> None:
-    """The paper's local search: draw a random arc's probability by Eq. 11, and keep it if F rises.
-
-    `tabu` holds, for each node, a checksum of each of its latest rows of probabilities.
-    """
+    """The paper's local search: draw a random arc's probability by Eq. 11, and keep it if F rises."""
     for node in nodes:
-        random, recent, slots = randoms[node], tabu[node], arcs.slots[node]
-        for _ in range(proposals * slots):
-            slot = signed(uniform(random) * slots)
-            normal = math.sqrt(-2.0 * math.log(1.0 - uniform(random))) * math.cos(
-                2.0 * math.pi * uniform(random)
-            )
-            old, new = arcs.logits[node, slot], beta * (2.0 * normal - 1.0)
-            checksum = 0.0
-            for other in range(slots):
-                checksum += math.sqrt(other + math.pi) * _probability(
-                    new if other == slot else arcs.logits[node, other]
-                )
+        random, recent = proposals.randoms[node], proposals.tabu[node]
+        for _ in range(proposals.per_arc * arcs.slots[node]):
+            slot = signed(uniform(random) * arcs.slots[node])
+            old, new = arcs.logits[node, slot], beta * (2.0 * _normal(random) - 1.0)
+            checksum = _checksum(arcs, node, slot, new)
             barred = keys[arcs.candidates[node, slot]] >= keys[node]
             for earlier in recent:
                 barred |= earlier == checksum
@@ -183,56 +204,91 @@ def propose(
                     recent[place] = recent[place - 1] if place > 0 else checksum
 
 
+@inlined
+def _objective(arcs: Arcs, node: int, beta: float) -> float:
+    """The node's share of F / beta."""
+    return arcs.totals[node, ENTROPY] / beta + arcs.totals[node, EXPECTED_SCORE]
+
+
+@inlined
+def _save(arcs: Arcs, node: int, saved: np.ndarray) -> None:
+    saved[-2], saved[-1] = arcs.totals[node, ENTROPY], arcs.totals[node, EXPECTED_SCORE]
+    for slot in range(arcs.slots[node]):
+        saved[slot] = arcs.logits[node, slot]
+
+
+@inlined
+def _restore(arcs: Arcs, node: int, saved: np.ndarray) -> None:
+    arcs.totals[node, ENTROPY], arcs.totals[node, EXPECTED_SCORE] = saved[-2], saved[-1]
+    for slot in range(arcs.slots[node]):
+        arcs.logits[node, slot] = saved[slot]
+
+
+@inlined
+def _next_candidate(arcs: Arcs, node: int, keys: np.ndarray, passed: float, way: float) -> float:
+    """The nearest key of a candidate beyond `passed`: to the right for a way of 1, to the left for -1."""
+    nearest = np.inf
+    for slot in range(arcs.slots[node]):
+        if keys[arcs.candidates[node, slot]] * way > passed * way:
+            nearest = min(nearest, keys[arcs.candidates[node, slot]] * way)
+    return nearest * way
+
+
+@subroutine
+def _price_candidates(
+    scoring: Scoring, arcs: Arcs, node: int, keys: np.ndarray, beta: float, way: float, sliding: Sliding
+) -> int:
+    """Carry the node one way past its candidates, list what its family gains at each, and bring it back."""
+    home, count = keys[node], 0
+    _save(arcs, node, sliding.saved)
+    passed = _next_candidate(arcs, node, keys, home, way)
+    while abs(passed) < np.inf:
+        before, keys[node] = _objective(arcs, node, beta), passed + way * 1e-9
+        _sweep(scoring, arcs, node, keys, beta, 1)
+        sliding.crossings[count, KEY] = passed
+        sliding.crossings[count, GAIN] = (_objective(arcs, node, beta) - before) * way
+        count, passed = count + 1, _next_candidate(arcs, node, keys, passed, way)
+    keys[node] = home
+    _restore(arcs, node, sliding.saved)
+    return count
+
+
+@inlined
+def _price_watcher(
+    scoring: Scoring, arcs: Arcs, node: int, other: int, keys: np.ndarray, beta: float, saved: np.ndarray
+) -> float:
+    """What the other's family gains when the node, its candidate, passes it from left to right."""
+    home, before = keys[node], _objective(arcs, other, beta)
+    way = math.copysign(1.0, keys[other] - home)
+    _save(arcs, other, saved)
+    keys[node] = keys[other] + way * 1e-9
+    _sweep(scoring, arcs, other, keys, beta, 1)
+    gain, keys[node] = (_objective(arcs, other, beta) - before) * way, home
+    _restore(arcs, other, saved)
+    return gain
+
+
 @kernel
 def slide_nodes(
-    scoring: Scoring,
-    arcs: Arcs,
-    nodes: np.ndarray,
-    keys: np.ndarray,
-    beta: float,
-    watchers: Links,
-    tied: Links,
-    crossings: np.ndarray,
-    saved: np.ndarray,
-    pair: np.ndarray,
-    random: np.ndarray,
+    scoring: Scoring, arcs: Arcs, nodes: np.ndarray, keys: np.ndarray, beta: float, sliding: Sliding
 ) -> None:
     """Move each node to the place in the order where F is greatest.
 
     A crossing is priced by a mean-field sweep of the family that it changes, which is then undone.
     """
+    watchers, tied, crossings, saved, random = sliding
     for node in nodes:
-        home, count = keys[node], 0
-        first, end = watchers.starts[node], watchers.starts[node + 1]
-        # The node's own family is carried outwards, past one candidate after another, each way in turn.
-        for turn in range(end - first + 2):
-            other = node if turn < 2 else signed(watchers.nodes[first + turn - 2])
-            way = 2.0 * turn - 1.0 if turn < 2 else math.copysign(1.0, keys[other] - home)
-            entropy, score = arcs.totals[other, ENTROPY], arcs.totals[other, EXPECTED_SCORE]
-            for slot in range(arcs.slots[other]):
-                saved[slot] = arcs.logits[other, slot]
-            objective, passed, pair[0] = entropy / beta + score, home, other
-            while True:
-                nearest = np.inf if other == node else keys[other] * way
-                for slot in range(arcs.slots[node] if other == node else 0):
-                    if keys[arcs.candidates[node, slot]] * way > passed * way:
-                        nearest = min(nearest, keys[arcs.candidates[node, slot]] * way)
-                if nearest == np.inf:
-                    break
-                passed = nearest * way
-                keys[node] = passed + way * 1e-9
-                mean_field(scoring, arcs, pair, keys, beta, 1)
-                reached = arcs.totals[other, ENTROPY] / beta + arcs.totals[other, EXPECTED_SCORE]
-                crossings[count, 0], crossings[count, 1] = passed, (reached - objective) * way
-                objective, count = reached, count + 1
-                if other != node:
-                    break
-            keys[node], arcs.totals[other, ENTROPY], arcs.totals[other, EXPECTED_SCORE] = home, entropy, score
-            for slot in range(arcs.slots[other]):
-                arcs.logits[other, slot] = saved[slot]
+        home, others = keys[node], watchers.nodes[watchers.starts[node] : watchers.starts[node + 1]]
+        count = _price_candidates(scoring, arcs, node, keys, beta, -1.0, sliding)
+        rest = Sliding(watchers, tied, crossings[count:], saved, random)
+        count += _price_candidates(scoring, arcs, node, keys, beta, 1.0, rest)
+        for other in others:
+            crossings[count, KEY] = keys[other]
+            crossings[count, GAIN] = _price_watcher(scoring, arcs, node, signed(other), keys, beta, saved)
+            count += 1
 
         keys[node] = slide(keys, node, crossings, count, tied, 1e-3, random)
-        for turn in range(end - first + 1):
-            pair[0] = node if turn == 0 else signed(watchers.nodes[first + turn - 1])
-            if turn == 0 or (keys[pair[0]] < home) != (keys[pair[0]] < keys[node]):
-                mean_field(scoring, arcs, pair, keys, beta, 2)
+        _sweep(scoring, arcs, node, keys, beta, 2)
+        for other in others:
+            if (keys[other] < home) != (keys[other] < keys[node]):
+                _sweep(scoring, arcs, signed(other), keys, beta, 2)

@@ -73,18 +73,16 @@ class Rules:
         """The child's optional parents."""
         return np.flatnonzero(self.allows(self._nodes, child))
 
+    def candidate_counts(self) -> np.ndarray:
+        """How many optional parents each node has."""
+        parts = np.array_split(self._nodes, len(self._nodes) // 256 + 1)
+        return np.concatenate([np.count_nonzero(self.rows(part), axis=1) for part in parts])
+
     def under(self, order: np.ndarray) -> "Rules":
         """These rules, and an order that agrees with the required arcs."""
         ordered = copy(self)
         ordered.order, ordered._places = order, np.argsort(order)
         return ordered
-
-    @property
-    def optional(self) -> np.ndarray:
-        """[child, parent] for all pairs."""
-        if getattr(self, "_dense", (None,))[0] is not self._places or not hasattr(self, "_dense"):
-            self._dense = self._places, self.rows(self._nodes)
-        return self._dense[1]
 
 
 def _among(values: Any, ascending: np.ndarray) -> Any:

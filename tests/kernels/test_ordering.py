@@ -8,8 +8,8 @@ import pytest
 
 from fastbn.kernels.engine.arrays import VARIABLE
 from fastbn.kernels.engine.bits import VECTOR_WORDS
-from fastbn.kernels.orders.family_pool import BEST, LATEST, WORK_ROWS, Chain, Pool, anneal_order, offer
-from fastbn.kernels.orders.recombination import recombine
+from fastbn.kernels.orders.family_pool import BEST, CROSSED, LATEST, Chain, Pool, anneal_order, offer
+from fastbn.kernels.orders.recombination import Regions, recombine
 from fastbn.kernels.orders.sliding import slide
 from fastbn.search.candidate_parents import ties, watchers
 
@@ -62,7 +62,12 @@ def random_pool(n, random):
 
 def new_chain(keys):
     n = len(keys)
-    arrays = np.zeros((2, n), int), np.zeros((2, n)), np.zeros((WORK_ROWS, n), int), np.empty((2 * n + 2, 2))
+    arrays = (
+        np.zeros((2, n), int),
+        np.zeros((2, n)),
+        np.zeros((CROSSED + 1, n), int),
+        np.empty((2 * n + 2, 2)),
+    )
     return Chain(keys.astype(float), *arrays, np.array([987654321], np.uint64))
 
 
@@ -111,7 +116,7 @@ def recombined(graphs, scores, required):
             masks[child] |= 1 << parent - (parent > child)
     chain.scores[:] = scores(chain.masks)
     before = chain.masks.copy(), chain.scores.copy()
-    recombine(candidates_of(n), ties(required), chain, 1e-9)
+    recombine(candidates_of(n), ties(required), chain, np.zeros((len(Regions._fields), n), np.int64), 1e-9)
     return chain, *before
 
 

@@ -7,7 +7,8 @@ import pytest
 
 import fastbn
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
-from fastbn.kernels.engine.scores import neighbour_scores
+from fastbn.kernels.engine.scores import Scoring, neighbour_scores
+from fastbn.stats.formulas import formula
 from fastbn.stats.scorer import Scorer, padded
 from fastbn.workers import Workers
 from tests.naive.counting import Table
@@ -95,10 +96,10 @@ def test_k2_keeps_apart_the_children_of_one_set_of_parents():
 def test_a_batch_of_constant_columns_under_a_large_context_stays_in_its_scratch():
     frame = chain_frame(100_000, [16, 16, 9, 2] + [1] * 40 + [300] * 8)
     data = fastbn.Dataset(frame)
-    engine, scorer = data.engine, Scorer(data, "loglik", Workers(1))
+    engine = data.engine
     guarded = np.full(len(engine.scratch.sizes) + 10_000, -7)
     scratch, scores = engine.scratch._replace(sizes=guarded[:-10_000]), np.empty((1, 40))
     family = np.zeros(1, VARIABLE), padded([(1, 2, 3)]), padded([range(4, 44)])
-    neighbour_scores(engine.table, scratch, scorer.statistic, scorer.penalty, *family, scores)
+    neighbour_scores(Scoring(engine.table, scratch, *formula(engine, "loglik")), *family, scores)
     assert (guarded[-10_000:] == -7).all()
     assert set(scores[0]) == set(fastbn.family_scores(frame, [(0, (1, 2, 3))], "loglik"))

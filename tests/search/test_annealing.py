@@ -29,7 +29,7 @@ def started(data, ordered=True, seed=0, **settings):
     rules = Rules(Constraints(order=data.columns if ordered else None), data)
     method, n = DeterministicAnnealing(**settings), len(data.names)
     annealer = Annealer(Scorer(data, method.score, Workers(1)), rules, method, n, seed)
-    annealer.nominate(annealer.nodes, padded(list(map(np.flatnonzero, rules.optional))), 0.0, keep=False)
+    annealer.nominate(annealer.nodes, padded(list(map(rules.candidates, annealer.nodes))), 0.0, keep=False)
     annealer.measure(annealer.nodes)
     return annealer
 

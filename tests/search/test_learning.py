@@ -22,6 +22,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 T = pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 0, 1, 1]})
 # T is too small for a test to find its dependence.
 STRONG_T = pd.concat([T] * 10)
+SCORED = [
+    fastbn.K2,
+    fastbn.HillClimb,
+    fastbn.Tabu,
+    fastbn.Exact,
+    fastbn.OrderSearch,
+    fastbn.DeterministicAnnealing,
+]
 
 
 def test_random_constraints_are_kept(method):
@@ -133,7 +141,7 @@ def likelihood_less_penalty(counts, n_rows):
     return likelihood - np.log(n_rows) / 2 * counts[:, 1:].size
 
 
-@pytest.mark.parametrize("kind", [fastbn.K2, fastbn.HillClimb, fastbn.Tabu, fastbn.Exact])
+@pytest.mark.parametrize("kind", SCORED)
 def test_a_score_function_does_what_the_built_in_score_does(kind):
     _, frame = sampled(6, 300, 1)
     own, built_in = learn(frame, kind(likelihood_less_penalty)), learn(frame, kind("bic"))

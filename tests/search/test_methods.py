@@ -47,11 +47,5 @@ def test_a_bad_pair_weight_names_its_pair(weights):
         make_method("benedict-step", pair_weights=weights)
 
 
-@pytest.mark.parametrize("name", ["order-search", "annealing"])
-def test_methods_that_take_no_score_function_say_so(name):
-    with pytest.raises(InputError, match=f"{name} cannot take a score function"):
-        make_method(name, score=lambda counts, n_rows: 0.0)
-
-
 def test_settings_are_hashable_and_picklable(method):
     assert {pickle.loads(pickle.dumps(method))} == {method}

@@ -9,7 +9,9 @@ import numpy as np
 from fastbn.kernels.engine.arrays import (
     BATCH,
     BLOCK_WORDS,
+    CELL,
     CONFIGURATION,
+    FIRST_LEAF,
     FIRST_WORD,
     LEAF,
     MAX_DEPTH,
@@ -18,9 +20,12 @@ from fastbn.kernels.engine.arrays import (
     ROW,
     ROWS,
     SOURCE,
+    SPARE,
     START,
     STATES,
     STEP,
+    STRATUM,
+    TABLES,
     TARGET,
     WEIGHT,
     WORD,
@@ -29,70 +34,108 @@ from fastbn.kernels.engine.arrays import (
     Table,
 )
 from fastbn.kernels.engine.bits import FIELD_BITS, FIELD_MASK, HAS_VECTOR_POPCOUNT, intersect, shared_bits
-from fastbn.kernels.jit import at, kernel, subroutine
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 
 # About how many passes over a bitmap take as long as one scan of a column.
 BITMAP_PASSES = 900 if HAS_VECTOR_POPCOUNT else 350
 
 
-@subroutine
-def _count_by_bitmaps(table: Table, scratch: Scratch, context: np.ndarray, bitmaps: int) -> None:
-    """Add the overlap of each configuration of the context with each listed bitmap to its cell.
+@inlined
+def _next_leaves(
+    table: Table, scratch: Scratch, context: np.ndarray, block: np.ndarray, depth: int
+) -> tuple[int, int]:
+    """Walk on from `depth` through the context's configurations, and keep the rows of those that have any.
 
-    Walks the configurations depth first, skipping those that no row has.
+    Returns how many such leaves were kept, and the depth to go on from, or -1 at the end.
     """
-    masks, lists, counts = scratch.masks, scratch.lists, scratch.counts
-    source, target, step = lists[SOURCE], lists[TARGET], lists[STEP]
-    last = len(context) - 1
-    for block in range(len(table.blocks)):
-        word, words, weight = (
-            table.blocks[block, WORD],
-            table.blocks[block, WORDS],
-            table.blocks[block, WEIGHT],
-        )
-        first_leaf = (1 + MAX_DEPTH) * BLOCK_WORDS
-        depth = 0
-        lists[NEXT_STATE, 0] = lists[CONFIGURATION, 0] = 0
-        while depth >= 0:
-            leaves = 0
-            while depth >= 0 and leaves < MAX_LEAVES:
-                variable, state = context[depth], lists[NEXT_STATE, depth]
-                if state == table.variables[variable, STATES]:
-                    depth -= 1
-                    continue
-                lists[NEXT_STATE, depth] = state + 1
-                bitmap = table.variables[variable, FIRST_WORD] + state * table.stride + word
-                out = first_leaf + leaves * words if depth == last else (depth + 1) * BLOCK_WORDS
-                rows = intersect(masks, depth * BLOCK_WORDS, table.bitmaps, bitmap, words, out)
-                if rows == 0:
-                    continue
-                configuration = lists[CONFIGURATION, depth] * table.variables[variable, STATES] + state
-                if depth == last:
-                    scratch.sizes[configuration] += rows * weight
-                    lists[LEAF, leaves] = configuration
-                    leaves += 1
-                else:
-                    depth += 1
-                    lists[NEXT_STATE, depth] = 0
-                    lists[CONFIGURATION, depth] = configuration
+    lists, words, leaves = scratch.lists, block[WORDS], 0
+    while depth >= 0 and leaves < MAX_LEAVES:
+        variable, state = context[depth], lists[NEXT_STATE, depth]
+        if state == table.variables[variable, STATES]:
+            depth -= 1
+            continue
+        lists[NEXT_STATE, depth] = state + 1
+        is_leaf = depth == len(context) - 1
+        bitmap = table.variables[variable, FIRST_WORD] + state * table.stride + block[WORD]
+        out = FIRST_LEAF + leaves * words if is_leaf else (depth + 1) * BLOCK_WORDS
+        rows = intersect(scratch.row_sets, depth * BLOCK_WORDS, table.bitmaps, bitmap, words, out)
+        if rows == 0:
+            continue
+        configuration = lists[CONFIGURATION, depth] * table.variables[variable, STATES] + state
+        if is_leaf:
+            scratch.sizes[configuration] += rows * block[WEIGHT]
+            lists[LEAF, leaves] = configuration
+            leaves += 1
+        else:
+            depth += 1
+            lists[NEXT_STATE, depth], lists[CONFIGURATION, depth] = 0, configuration
+    return leaves, depth
 
-            for first in range(0, bitmaps, 4):
-                width = min(bitmaps - first, 4)
-                a, b = source[first] + word, source[first + min(1, width - 1)] + word
-                c, d = source[first + min(2, width - 1)] + word, source[first + width - 1] + word
-                for leaf in range(leaves):
-                    mask = first_leaf + leaf * words
-                    if width > 2:
-                        packed = shared_bits(masks, mask, table.bitmaps, (a, b, c, d), words)
-                    else:
-                        packed = shared_bits(masks, mask, table.bitmaps, (a, b), words)
-                    configuration = lists[LEAF, leaf]
-                    for field in range(width):
-                        entry = first + field
-                        counts[at(target[at(entry)] + configuration * step[at(entry)])] += (
-                            packed & FIELD_MASK
-                        ) * weight
-                        packed >>= FIELD_BITS
+
+@inlined
+def _add_overlaps(table: Table, scratch: Scratch, block: np.ndarray, leaves: int, bitmaps: int) -> None:
+    """Add the rows that each leaf shares with each listed bitmap to their cell, four bitmaps a pass."""
+    source, target, step = scratch.lists[SOURCE], scratch.lists[TARGET], scratch.lists[STEP]
+    word, words, weight = block[WORD], block[WORDS], block[WEIGHT]
+    for first in range(0, bitmaps, 4):
+        width = min(bitmaps - first, 4)
+        a, b = source[first] + word, source[first + min(1, width - 1)] + word
+        c, d = source[first + min(2, width - 1)] + word, source[first + width - 1] + word
+        for leaf in range(leaves):
+            rows, configuration = FIRST_LEAF + leaf * words, scratch.lists[LEAF, leaf]
+            if width > 2:
+                packed = shared_bits(scratch.row_sets, rows, table.bitmaps, (a, b, c, d), words)
+            else:
+                packed = shared_bits(scratch.row_sets, rows, table.bitmaps, (a, b), words)
+            for entry in range(first, first + width):
+                cell = target[at(entry)] + configuration * step[at(entry)]
+                scratch.counts[at(cell)] += (packed & FIELD_MASK) * weight
+                packed >>= FIELD_BITS
+
+
+@inlined
+def _list_bitmaps(table: Table, lists: np.ndarray, size: int) -> int:
+    """List the bitmaps of the batch's variables, but for each one's last state. Returns how many."""
+    bitmaps = 0
+    for member in range(size):
+        variable = lists[BATCH, member]
+        states = table.variables[variable, STATES]
+        for state in range(states - 1):
+            lists[SOURCE, bitmaps] = table.variables[variable, FIRST_WORD] + state * table.stride
+            lists[TARGET, bitmaps], lists[STEP, bitmaps] = lists[START, member] + state, states
+            bitmaps += 1
+    return bitmaps
+
+
+@inlined
+def _fill_last_states(table: Table, scratch: Scratch, configurations: int, size: int) -> None:
+    """A variable's last state has the rows of a configuration that its other states leave."""
+    for configuration in range(configurations):
+        if scratch.sizes[configuration] == 0:
+            continue
+        for member in range(size):
+            states = table.variables[scratch.lists[BATCH, member], STATES]
+            first, rest = scratch.lists[START, member] + configuration * states, scratch.sizes[configuration]
+            for cell in range(first, first + states - 1):
+                rest -= scratch.counts[at(cell)]
+            scratch.counts[at(first + states - 1)] = rest
+
+
+@inlined
+def _count_by_bitmaps(
+    table: Table, scratch: Scratch, context: np.ndarray, configurations: int, size: int
+) -> None:
+    """Fill the batch's tables by AND and popcount."""
+    bitmaps = _list_bitmaps(table, scratch.lists, size)
+    for configuration in range(configurations):
+        scratch.sizes[configuration] = 0
+    for number in range(len(table.blocks)):
+        block, depth = table.blocks[number], signed(0)
+        scratch.lists[NEXT_STATE, 0] = scratch.lists[CONFIGURATION, 0] = 0
+        while depth >= 0:
+            leaves, depth = _next_leaves(table, scratch, context, block, depth)
+            _add_overlaps(table, scratch, block, leaves, bitmaps)
+    _fill_last_states(table, scratch, configurations, size)
 
 
 @subroutine
@@ -120,7 +163,7 @@ def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: in
     """Fill the batch's tables row by row, from one column of configuration numbers."""
     for block in range(len(table.blocks)):
         first, rows, weight = table.blocks[block, ROW], table.blocks[block, ROWS], table.blocks[block, WEIGHT]
-        index, numbers = scratch.rows[0, :rows], scratch.rows[1, :rows]
+        index, numbers = scratch.rows[STRATUM, :rows], scratch.rows[CELL, :rows]
         for row in range(rows):
             index[row] = 0
         for variable in context:
@@ -135,7 +178,7 @@ def _count_by_scan(table: Table, scratch: Scratch, context: np.ndarray, size: in
                 for row in range(rows):
                     numbers[row] = np.uint32(np.uint32(index[row]) * states) + column[row]
             cells = scratch.counts[scratch.lists[START, member] : scratch.lists[START, member + 1]]
-            tally(numbers if states > 1 else index, weight, cells, scratch.rows[2])
+            tally(numbers if states > 1 else index, weight, cells, scratch.rows[SPARE])
 
 
 @subroutine
@@ -145,44 +188,26 @@ def count_batch(table: Table, scratch: Scratch, context: np.ndarray, size: int) 
     Each table goes to `scratch.counts` at its START, with the first variable of the context slowest and
     the batch's variable fastest.
     """
-    lists, counts = scratch.lists, scratch.counts
-    configurations = 1
-    few_states = len(context) <= MAX_DEPTH
+    lists, configurations, mapped = scratch.lists, 1, len(context) <= MAX_DEPTH
     for variable in context:
         configurations *= table.variables[variable, STATES]
-        few_states &= table.variables[variable, FIRST_WORD] >= 0
+        mapped &= table.variables[variable, FIRST_WORD] >= 0
     cells = bitmaps = 0
     for member in range(size):
         variable = lists[BATCH, member]
-        states, first_word = table.variables[variable, STATES], table.variables[variable, FIRST_WORD]
-        few_states &= first_word >= 0
+        mapped &= table.variables[variable, FIRST_WORD] >= 0
         lists[START, member] = cells
-        for state in range(states - 1 if few_states else 0):
-            lists[SOURCE, bitmaps] = first_word + state * table.stride
-            lists[TARGET, bitmaps] = cells + state
-            lists[STEP, bitmaps] = states
-            bitmaps += 1
-        cells += configurations * states
+        cells += configurations * table.variables[variable, STATES]
+        bitmaps += table.variables[variable, STATES] - 1
     lists[START, size] = cells
+    lists[TABLES, 0] += size
     for cell in range(cells):
-        counts[cell] = 0
-    few_states &= configurations <= len(scratch.sizes)
-    if not few_states or configurations * (bitmaps + 6) > BITMAP_PASSES * (size + 0.5):
+        scratch.counts[cell] = 0
+    quicker = configurations * (bitmaps + 6) <= BITMAP_PASSES * (size + 0.5)
+    if mapped and quicker and configurations <= len(scratch.sizes):
+        _count_by_bitmaps(table, scratch, context, configurations, size)
+    else:
         _count_by_scan(table, scratch, context, size)
-        return
-    for configuration in range(configurations):
-        scratch.sizes[configuration] = 0
-    _count_by_bitmaps(table, scratch, context, bitmaps)
-    for configuration in range(configurations):
-        if scratch.sizes[configuration] == 0:
-            continue
-        for member in range(size):
-            states = table.variables[lists[BATCH, member], STATES]
-            first = lists[START, member] + configuration * states
-            rest = scratch.sizes[configuration]
-            for cell in range(first, first + states - 1):
-                rest -= counts[at(cell)]
-            counts[at(first + states - 1)] = rest
 
 
 @kernel

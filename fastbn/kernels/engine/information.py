@@ -2,11 +2,24 @@
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import ADDITIONS, BATCH, CONTEXT, STATES, Scratch, Table, length
+from fastbn.kernels.engine.arrays import (
+    ADDITIONS,
+    BATCH,
+    CELL,
+    CONTEXT,
+    NOBODY,
+    SPARE,
+    STATES,
+    STRATUM,
+    Scratch,
+    Table,
+    length,
+)
 from fastbn.kernels.engine.counting import count_batch
 from fastbn.kernels.engine.sparse import split_groups
-from fastbn.kernels.engine.statistics import Statistic, family_terms
-from fastbn.kernels.jit import kernel, signed
+from fastbn.kernels.engine.statistics import Statistic
+from fastbn.kernels.engine.terms import family_terms
+from fastbn.kernels.jit import inlined, kernel, signed, subroutine
 
 
 @kernel
@@ -24,22 +37,29 @@ def dependences(
     It is what y adds to the likelihood of x given the rest, so rows in a run with the same x and
     conditions are counted together.
     """
-    additions, first = scratch.sets[ADDITIONS], 0
+    additions, first = scratch.sets[ADDITIONS], signed(0)
     while first < len(xs):
-        size, end, same = length(given, first), first, True
-        while same:
-            additions[end - first] = ys[end]
-            end += 1
-            same = end < len(xs) and end - first < len(additions) - 1 and xs[end] == xs[first]
-            for place in range(min(size + 1, given.shape[1]) if same else 0):
-                same &= given[end, place] == given[first, place]
-        run = end - first
+        run = 0
+        while first + run < len(xs) and run < len(additions) - 1 and _alike(xs, given, first, first + run):
+            additions[run] = ys[first + run]
+            run += 1
         additions[run] = len(table.variables) - 1
-        conditions = given[first, :size]
+        conditions = given[first, : length(given, first)]
         family_terms(table, scratch, statistic, signed(xs[first]), conditions, additions[: run + 1])
         for row in range(run):
             values[first + row] = max(scratch.terms[row] - scratch.terms[run], 0)
-        first = end
+        first += run
+
+
+@inlined
+def _alike(xs: np.ndarray, given: np.ndarray, row: int, other: int) -> bool:
+    """Whether two rows have the same x and conditions."""
+    for place in range(given.shape[1]):
+        if given[row, place] != given[other, place]:
+            return False
+        if given[row, place] == NOBODY:
+            break
+    return xs[row] == xs[other]
 
 
 @kernel
@@ -47,46 +67,65 @@ def adjusted_degrees(
     table: Table, scratch: Scratch, xs: np.ndarray, ys: np.ndarray, given: np.ndarray, degrees: np.ndarray
 ) -> None:
     """Sum (states of x seen - 1)(states of y seen - 1) over the strata that occur, for each row."""
-    context, counts = scratch.sets[CONTEXT], scratch.counts
+    context = scratch.sets[CONTEXT]
     for test in range(len(xs)):
-        x, y, size = xs[test], ys[test], length(given, test)
-        x_states, y_states, strata = table.variables[x, STATES], table.variables[y, STATES], 1.0
+        size, strata = length(given, test), 1.0
         for place in range(size):
             context[place] = given[test, place]
             strata *= table.variables[context[place], STATES]
-        total = 0
+        context[size], context[size + 1] = xs[test], ys[test]
+        x_states, y_states = table.variables[xs[test], STATES], table.variables[ys[test], STATES]
         if strata * x_states * y_states <= table.most_cells:
-            context[size], scratch.lists[BATCH, 0] = x, y
+            scratch.lists[BATCH, 0] = ys[test]
             count_batch(table, scratch, context[: size + 1], 1)
-            for stratum in range(signed(strata)):
-                first, x_seen, y_seen = stratum * x_states * y_states, 0, 0
-                # Each row of the stratum is folded into the first, which ends as the margin of y.
-                for x_state in range(x_states):
-                    rows = 0
-                    for y_state in range(y_states):
-                        rows += counts[first + x_state * y_states + y_state]
-                        counts[first + y_state] |= counts[first + x_state * y_states + y_state]
-                    x_seen += rows > 0
-                for y_state in range(y_states):
-                    y_seen += counts[first + y_state] > 0
-                total += max(x_seen - 1, 0) * (y_seen - 1)
+            degrees[test] = _dense_degrees(scratch.counts, signed(strata), x_states, y_states)
         else:
-            stratum_of, groups, x_degrees = scratch.rows[0], scratch.rows[1], scratch.rows[2]
-            seen = split_groups(table, stratum_of, 0, context[:size], counts)
-            for stratum in range(seen):
-                x_degrees[stratum] = -1
-            for side in range(2):
-                for row in range(len(groups)):
-                    groups[row] = stratum_of[row]
-                context[0] = y if side else x
-                split_groups(table, groups, seen, context[:1], counts)
-                # A group's first row is the first in its stratum with that state.
-                newest = -1
-                for row in range(len(groups)):
-                    if groups[row] > newest:
-                        newest += 1
-                        total += side * x_degrees[stratum_of[row]]
-                        x_degrees[stratum_of[row]] += 1 - side
-            for stratum in range(seen):
-                total -= x_degrees[stratum]
-        degrees[test] = total
+            degrees[test] = _sparse_degrees(table, scratch, context[: size + 2])
+
+
+@inlined
+def _dense_degrees(counts: np.ndarray, strata: int, x_states: int, y_states: int) -> int:
+    total = 0
+    for stratum in range(strata):
+        first, x_seen, y_seen = stratum * x_states * y_states, 0, 0
+        # Each row of the stratum is folded into the first, which ends as the margin of y.
+        for x_state in range(x_states):
+            rows = 0
+            for y_state in range(y_states):
+                rows += counts[first + x_state * y_states + y_state]
+                counts[first + y_state] |= counts[first + x_state * y_states + y_state]
+            x_seen += rows > 0
+        for y_state in range(y_states):
+            y_seen += counts[first + y_state] > 0
+        total += max(x_seen - 1, 0) * (y_seen - 1)
+    return total
+
+
+@inlined
+def _sparse_degrees(table: Table, scratch: Scratch, variables: np.ndarray) -> int:
+    """The same, when only the strata that occur are numbered. `variables` are the conditions, x and y."""
+    strata = split_groups(table, scratch.rows[STRATUM], 0, variables[:-2], scratch.counts)
+    x_seen, y_seen = scratch.rows[SPARE], scratch.counts
+    _states_seen(table, scratch, strata, variables[-2:-1], x_seen)
+    _states_seen(table, scratch, strata, variables[-1:], y_seen)
+    total = 0
+    for stratum in range(strata):
+        total += (x_seen[stratum] - 1) * (y_seen[stratum] - 1)
+    return total
+
+
+@subroutine
+def _states_seen(table: Table, scratch: Scratch, strata: int, variable: np.ndarray, seen: np.ndarray) -> None:
+    """Fill `seen` with how many states the one variable takes in each stratum."""
+    stratum_of, groups = scratch.rows[STRATUM], scratch.rows[CELL]
+    for row in range(len(groups)):
+        groups[row] = stratum_of[row]
+    split_groups(table, groups, strata, variable, scratch.counts)
+    for stratum in range(strata):
+        seen[stratum] = 0
+    # Groups are numbered as they come, and a group's first row is its stratum's first with that state.
+    newest = -1
+    for row in range(len(groups)):
+        if groups[row] > newest:
+            newest += 1
+            seen[stratum_of[row]] += 1

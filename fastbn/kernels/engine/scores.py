@@ -1,20 +1,42 @@
-"""Family scores: a family's term, less a penalty that depends on the size of its table."""
+"""Family scores: a family's term, less a penalty for the size of its table and for its parents."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import ADDITIONS, NOBODY, PARENTS, STATES, Scratch, Table, length
-from fastbn.kernels.engine.statistics import MAX_CELLS, Statistic, family_terms
+from fastbn.kernels.engine.arrays import (
+    ADDITIONS,
+    LAST_PARENT,
+    NOBODY,
+    OWN_ROWS,
+    PARENTS,
+    STATES,
+    Scratch,
+    Table,
+    length,
+)
+from fastbn.kernels.engine.requests import ask
+from fastbn.kernels.engine.statistics import ASKED, Statistic
+from fastbn.kernels.engine.terms import MAX_CELLS, family_terms
 from fastbn.kernels.jit import inlined, kernel, signed, subroutine
 
 
 class Penalty(NamedTuple):
-    """What a score charges for a family's table."""
+    """What a score charges a family."""
 
-    per_parameter: float  # ln(N)/2 for BIC, 1 for AIC
-    regret_rows: float  # N for qNML, else 0
+    per_parameter: np.ndarray  # for each child: ln(N)/2 for BIC, 1 for AIC
+    for_parents: np.ndarray  # for each number of parents
+    regret: bool  # whether qNML's regret is charged instead
+
+
+class Scoring(NamedTuple):
+    """All that scoring a family takes. A search's kernel only hands it to `family_score`."""
+
+    table: Table
+    scratch: Scratch
+    statistic: Statistic
+    penalty: Penalty
 
 
 @subroutine
@@ -29,64 +51,77 @@ def _regret(rows: float, cells: float) -> float:
 
 
 @inlined
-def charge(penalty: Penalty, strata: float, states: int) -> float:
-    """The penalty of a child of `states` states under `strata` configurations of its parents."""
-    if penalty.regret_rows > 0.0:
-        return _regret(penalty.regret_rows, strata * states) - _regret(penalty.regret_rows, strata)
-    return penalty.per_parameter * strata * (states - 1)
+def _charge(variables: np.ndarray, penalty: Penalty, child: int, strata: float, parents: int) -> float:
+    """The penalty of a child whose parents have `strata` configurations."""
+    states = variables[child, STATES]
+    if penalty.regret:
+        rows = float(max(variables[child, OWN_ROWS], 1))
+        return _regret(rows, strata * states) - _regret(rows, strata)
+    return penalty.per_parameter[child] * strata * (states - 1) + penalty.for_parents[parents]
 
 
 @inlined
-def configurations(variables: np.ndarray, members: np.ndarray) -> float:
-    """The product of the members' numbers of states."""
+def _configurations(variables: np.ndarray, members: np.ndarray) -> float:
     product = 1.0
     for member in members:
         product = min(product * variables[member, STATES], MAX_CELLS)
     return product
 
 
+@subroutine
+def family_score(scoring: Scoring, child: int, parents: np.ndarray) -> float:
+    """The score of one family. NaN means that Python has been asked for it."""
+    table, scratch, statistic, penalty = scoring
+    if statistic.kind == ASKED:
+        return ask(table.variables, statistic.cache, scratch.counts, child, parents)
+    # The last parent is added to the rest; with none, the variable that adds nothing is.
+    last = scratch.sets[LAST_PARENT, :1]
+    last[0] = parents[-1] if len(parents) else len(table.variables) - 1
+    family_terms(table, scratch, statistic, child, parents[:-1], last)
+    cost = _charge(table.variables, penalty, child, _configurations(table.variables, parents), len(parents))
+    return scratch.terms[0] / statistic.scale - cost
+
+
+@inlined
+def _score_additions(
+    scoring: Scoring, child: int, parents: np.ndarray, additions: np.ndarray, scores: np.ndarray
+) -> None:
+    table, scratch, statistic, penalty = scoring
+    family_terms(table, scratch, statistic, child, parents, additions)
+    strata = _configurations(table.variables, parents)
+    for place in range(len(additions)):
+        if additions[place] != NOBODY:
+            grown = strata * table.variables[additions[place], STATES]
+            cost = _charge(table.variables, penalty, child, grown, len(parents) + 1)
+            scores[place] = scratch.terms[place] / statistic.scale - cost
+
+
+@inlined
+def _copy_without(members: np.ndarray, dropped: int, kept: np.ndarray) -> int:
+    size = 0
+    for member in members:
+        kept[size] = member
+        size += member != dropped
+    return size
+
+
 @kernel
 def neighbour_scores(
-    table: Table,
-    scratch: Scratch,
-    statistic: Statistic,
-    penalty: Penalty,
-    children: np.ndarray,
-    parents: np.ndarray,
-    changes: np.ndarray,
-    scores: np.ndarray,
+    scoring: Scoring, children: np.ndarray, parents: np.ndarray, changes: np.ndarray, scores: np.ndarray
 ) -> None:
     """Score each family, a row of `children` and `parents`, after each change in its row of `changes`.
 
     A parent is dropped, the child changes nothing, NOBODY scores minus infinity, and any other variable
-    is added.
+    is added. Additions are counted together.
     """
-    variables, kept, additions = table.variables, scratch.sets[PARENTS], scratch.sets[ADDITIONS]
-    width = changes.shape[1]
+    additions, kept = scoring.scratch.sets[ADDITIONS, : changes.shape[1]], scoring.scratch.sets[PARENTS]
     for family in range(len(children)):
-        child, count = signed(children[family]), length(parents, family)
-        # Each change that is no addition is scored as its family's last parent added to the rest. One more
-        # turn then scores the additions together.
-        for turn in range(width + 1):
-            change = changes[family, turn] if turn < width else child
-            size, inside = 0, change == child
-            for place in range(count):
-                kept[size] = parents[family, place]
-                inside |= kept[size] == change
-                size += kept[size] != change
-            first, end = 0, width
-            if turn < width:
-                additions[turn], scores[family, turn] = change, -np.inf
-                if not inside:
-                    continue
-                additions[turn] = kept[size - 1] if size > 0 else len(variables) - 1
-                first, end, size = turn, turn + 1, max(size - 1, 0)
-            family_terms(table, scratch, statistic, child, kept[:size], additions[first:end])
-            strata = configurations(variables, kept[:size])
-            for place in range(first, end):
-                if additions[place] != NOBODY:
-                    cost = charge(
-                        penalty, strata * variables[additions[place], STATES], variables[child, STATES]
-                    )
-                    scores[family, place] = scratch.terms[place - first] / statistic.scale - cost
-                    additions[place] = NOBODY
+        child, own = signed(children[family]), parents[family, : length(parents, family)]
+        for place in range(len(additions)):
+            change = signed(changes[family, place])
+            size = _copy_without(own, change, kept)
+            if change == child or size < len(own):
+                additions[place], scores[family, place] = NOBODY, family_score(scoring, child, kept[:size])
+            else:
+                additions[place], scores[family, place] = change, -np.inf
+        _score_additions(scoring, child, own, additions, scores[family])

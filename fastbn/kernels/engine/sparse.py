@@ -6,7 +6,18 @@ scratch, the groups that have rows are numbered afresh, so nothing is ever much 
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import ROW, ROWS, STATES, WEIGHT, Table
+from fastbn.kernels.engine.arrays import (
+    CELL,
+    NOBODY,
+    ROW,
+    ROWS,
+    SPARE,
+    STATES,
+    STRATUM,
+    WEIGHT,
+    Scratch,
+    Table,
+)
 from fastbn.kernels.engine.counting import tally
 from fastbn.kernels.jit import at, subroutine
 
@@ -53,9 +64,17 @@ def split_groups(
 
 
 @subroutine
-def count_groups(table: Table, groups: np.ndarray, counts: np.ndarray, spare: np.ndarray) -> None:
-    """Fill `counts` with each group's weight. `spare` is scratch."""
-    for group in range(len(counts)):
+def count_groups(table: Table, scratch: Scratch, groups: int, mask: int) -> None:
+    """Put in CELL the weight of each group that STRATUM numbers; 0 for those that the mask leaves out.
+
+    The rows must have been split by the mask.
+    """
+    group_of, counts = scratch.rows[STRATUM], scratch.rows[CELL, :groups]
+    for group in range(groups):
         counts[group] = 0
     for block in table.blocks:
-        tally(groups[block[ROW] : block[ROW] + block[ROWS]], block[WEIGHT], counts, spare)
+        tally(group_of[block[ROW] : block[ROW] + block[ROWS]], block[WEIGHT], counts, scratch.rows[SPARE])
+    if mask != NOBODY:
+        for row in range(len(group_of)):
+            if table.codes[mask, row]:
+                counts[group_of[row]] = 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastbn.kernels.engine.bits import VECTOR_WORDS, lowest_bit, subsets
 from fastbn.kernels.jit import at, inlined, kernel, signed
-from fastbn.kernels.orders.sliding import Links, earlier_candidates, slide
+from fastbn.kernels.orders.sliding import GAIN, KEY, Links, earlier_candidates, slide
 
 
 class Pool(NamedTuple):
@@ -62,13 +62,70 @@ class Chain(NamedTuple):
     keys: np.ndarray
     masks: np.ndarray  # (2, nodes): each node's family in the BEST graph and in the LATEST
     scores: np.ndarray  # the same for their scores
-    work: np.ndarray  # WORK_ROWS rows of scratch
+    choices: np.ndarray  # the rows named below
     crossings: np.ndarray
     random: np.ndarray
 
 
 BEST, LATEST = range(2)
-WORK_ROWS = 7
+# Rows of Chain.choices: each node's entry in the pool, its earlier candidates, and the entry that it would
+# take if the sliding node changed sides.
+CHOSEN, EARLIER, CROSSED = range(3)
+
+
+@inlined
+def _choose(pool: Pool, chain: Chain, node: int) -> None:
+    """Give the node its best family under the order."""
+    earlier = earlier_candidates(chain.keys, pool.candidates, node, pool.used[node], chain.keys[node])
+    chain.choices[EARLIER, node] = earlier
+    chain.choices[CHOSEN, node] = _first_within(pool.masks, node, signed(0), earlier)
+
+
+@inlined
+def _price_parents(pool: Pool, chain: Chain, node: int) -> int:
+    """List the crossings at which the node's best family loses a parent, coming from the far right."""
+    count, entry, allowed = 0, signed(0), pool.used[node]
+    while pool.masks[node, entry] != 0:
+        last, members = -np.inf, pool.masks[node, entry]
+        while members != 0:
+            last = max(last, chain.keys[at(pool.candidates[node, at(lowest_bit(members))])])
+            members &= members - 1
+        allowed = earlier_candidates(chain.keys, pool.candidates, node, allowed, last)
+        fallback = _first_within(pool.masks, node, entry, allowed)
+        chain.crossings[count, KEY] = last
+        chain.crossings[count, GAIN] = pool.scores[node, entry] - pool.scores[node, fallback]
+        count, entry = count + 1, fallback
+    return count
+
+
+@inlined
+def _price_watchers(pool: Pool, watchers: Links, chain: Chain, node: int, count: int) -> int:
+    """List the crossings of the nodes whose family depends on which side of them this one is."""
+    chosen, earlier, crossed = chain.choices[CHOSEN], chain.choices[EARLIER], chain.choices[CROSSED]
+    for link in range(at(watchers.starts[node]), at(watchers.starts[node + 1])):
+        other, bit = watchers.nodes[link], 1 << watchers.slots[link]
+        entry = chosen[other]
+        start = entry if earlier[other] & bit else 0
+        crossed[other] = _first_within(pool.masks, signed(other), start, earlier[other] ^ bit)
+        if crossed[other] != entry:
+            chain.crossings[count, KEY] = chain.keys[other]
+            chain.crossings[count, GAIN] = -abs(
+                pool.scores[other, entry] - pool.scores[other, crossed[other]]
+            )
+            count += 1
+    return count
+
+
+@inlined
+def _update_watchers(watchers: Links, chain: Chain, node: int) -> None:
+    """Those that the node has passed take the families that were priced."""
+    chosen, earlier, crossed = chain.choices[CHOSEN], chain.choices[EARLIER], chain.choices[CROSSED]
+    key = chain.keys[node]
+    for link in range(at(watchers.starts[node]), at(watchers.starts[node + 1])):
+        other, slot = watchers.nodes[link], watchers.slots[link]
+        passed = signed(key < chain.keys[other]) ^ (earlier[other] >> slot & 1)
+        earlier[other] ^= passed << slot
+        chosen[other] = crossed[other] if passed else chosen[other]
 
 
 @kernel
@@ -77,48 +134,18 @@ def anneal_order(pool: Pool, watchers: Links, tied: Links, chain: Chain, tempera
 
     `watchers` lists who uses a node as a candidate.
     """
-    masks, scores, keys, crossings = pool.masks, pool.scores, chain.keys, chain.crossings
-    # Each node's family, its earlier candidates, and its family if the sliding node changed sides.
-    chosen, earlier, crossed = chain.work[0], chain.work[1], chain.work[2]
+    keys = chain.keys
     for node in range(len(keys)):
-        earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.used[node], keys[node])
-        chosen[node] = _first_within(masks, node, 0, earlier[node])
+        _choose(pool, chain, node)
     for temperature in temperatures:
         for node in range(len(keys)):
-            # Coming from the far right, the node's best family changes each time it passes a parent.
-            count, entry, allowed = 0, 0, pool.used[node]
-            while masks[node, entry] != 0:
-                last, members = -np.inf, masks[node, entry]
-                while members != 0:
-                    last = max(last, keys[at(pool.candidates[node, at(lowest_bit(members))])])
-                    members &= members - 1
-                allowed = earlier_candidates(keys, pool.candidates, node, allowed, last)
-                fallback = _first_within(masks, node, entry, allowed)
-                crossings[count, 0], crossings[count, 1] = last, scores[node, entry] - scores[node, fallback]
-                count, entry = count + 1, fallback
-
-            # Any other node's family depends only on which side of it this one is.
-            first, end = at(watchers.starts[node]), at(watchers.starts[node + 1])
-            for link in range(first, end):
-                other, bit = watchers.nodes[link], 1 << watchers.slots[link]
-                entry = chosen[other]
-                start = entry if earlier[other] & bit else 0
-                crossed[other] = _first_within(masks, signed(other), start, earlier[other] ^ bit)
-                if crossed[other] != entry:
-                    crossings[count, 0] = keys[other]
-                    crossings[count, 1] = -abs(scores[other, entry] - scores[other, crossed[other]])
-                    count += 1
-
-            key = keys[node] = slide(keys, node, crossings, count, tied, temperature, chain.random)
-            earlier[node] = earlier_candidates(keys, pool.candidates, node, pool.used[node], key)
-            chosen[node] = _first_within(masks, node, 0, earlier[node])
-            for link in range(first, end):
-                other, slot = watchers.nodes[link], watchers.slots[link]
-                passed = signed(key < keys[other]) ^ (earlier[other] >> slot & 1)
-                earlier[other] ^= passed << slot
-                chosen[other] = crossed[other] if passed else chosen[other]
+            count = _price_watchers(pool, watchers, chain, node, _price_parents(pool, chain, node))
+            keys[node] = slide(keys, node, chain.crossings, count, tied, temperature, chain.random)
+            _choose(pool, chain, node)
+            _update_watchers(watchers, chain, node)
     for node in range(len(keys)):
+        entry = chain.choices[CHOSEN, node]
         chain.masks[LATEST, node], chain.scores[LATEST, node] = (
-            masks[node, chosen[node]],
-            scores[node, chosen[node]],
+            pool.masks[node, entry],
+            pool.scores[node, entry],
         )

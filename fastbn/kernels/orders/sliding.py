@@ -12,6 +12,10 @@ import numpy as np
 from fastbn.kernels.engine.bits import lowest_bit
 from fastbn.kernels.jit import at, inlined, signed, subroutine
 
+# Columns of crossings. `slide` writes weights over the gains.
+KEY, GAIN = range(2)
+WEIGHT = GAIN
+
 
 class Links(NamedTuple):
     """A list for each node, end to end."""
@@ -40,6 +44,41 @@ def earlier_candidates(keys: np.ndarray, candidates: np.ndarray, node: int, amon
     return mask
 
 
+@inlined
+def _sort_between(crossings: np.ndarray, count: int, low: float, high: float) -> int:
+    """Keep the crossings between two keys, in order, and end them with one at `high`. Returns its row."""
+    kept = 0
+    for row in range(count):
+        key, gain = crossings[row, KEY], crossings[row, GAIN]
+        if low < key < high:
+            place = kept
+            while place > 0 and crossings[place - 1, KEY] > key:
+                crossings[place, KEY] = crossings[place - 1, KEY]
+                crossings[place, GAIN] = crossings[place - 1, GAIN]
+                place -= 1
+            crossings[place, KEY], crossings[place, GAIN] = key, gain
+            kept += 1
+    crossings[kept, KEY], crossings[kept, GAIN] = high, 0.0
+    return kept
+
+
+@inlined
+def _weigh_gaps(crossings: np.ndarray, last: int, low: float, temperature: float) -> float:
+    """Replace each gain by the running weight of the gaps up to its key. Returns the whole weight."""
+    objective, best, start = 0.0, -np.inf, low
+    for gap in range(last + 1):
+        gain = crossings[gap, GAIN]
+        crossings[gap, WEIGHT] = objective if crossings[gap, KEY] > start else -np.inf
+        objective, best, start = objective + gain, max(best, crossings[gap, WEIGHT]), crossings[gap, KEY]
+    total = 0.0
+    for gap in range(last + 1):
+        exponent = (crossings[gap, WEIGHT] - best) / temperature
+        if exponent > -12.0:
+            total += math.exp(exponent) if exponent < 0.0 else 1.0
+        crossings[gap, WEIGHT] = total
+    return total
+
+
 @subroutine
 def slide(
     keys: np.ndarray,
@@ -52,8 +91,8 @@ def slide(
 ) -> float:
     """Draw the node's new key, giving each gap between crossings the weight exp(objective / temperature).
 
-    The first `count` rows of `crossings` are (key, gain); they and two more rows are overwritten. The
-    node passes none that a required arc ties it to.
+    The first `count` rows of `crossings` and two more are overwritten. The node passes none that a
+    required arc ties it to.
     """
     low, high = -1.0, float(len(keys))
     for other in tied.nodes[tied.starts[node] : tied.starts[node + 1]]:
@@ -61,33 +100,10 @@ def slide(
             low = max(low, keys[other])
         else:
             high = min(high, keys[other])
-    gaps = 0
-    for row in range(count):
-        key, gain = crossings[row, 0], crossings[row, 1]
-        if low < key < high:
-            place = gaps
-            while place > 0 and crossings[place - 1, 0] > key:
-                crossings[place, 0], crossings[place, 1] = crossings[place - 1, 0], crossings[place - 1, 1]
-                place -= 1
-            crossings[place, 0], crossings[place, 1] = key, gain
-            gaps += 1
-    crossings[gaps, 0], crossings[gaps, 1] = high, 0.0
-
-    # Each row becomes the gap that its key ends: first the objective there, then the running weight.
-    objective, best, start = 0.0, -np.inf, low
-    for gap in range(gaps + 1):
-        gain = crossings[gap, 1]
-        crossings[gap, 1] = objective if crossings[gap, 0] > start else -np.inf
-        objective, best, start = objective + gain, max(best, crossings[gap, 1]), crossings[gap, 0]
-    total = 0.0
-    for gap in range(gaps + 1):
-        exponent = (crossings[gap, 1] - best) / temperature
-        if exponent > -12.0:
-            total += math.exp(exponent) if exponent < 0.0 else 1.0
-        crossings[gap, 1] = total
-    gap, choice = 0, uniform(random) * total
-    while gap < gaps and crossings[gap, 1] <= choice:
+    last = _sort_between(crossings, count, low, high)
+    gap, choice = 0, _weigh_gaps(crossings, last, low, temperature) * uniform(random)
+    while gap < last and crossings[gap, WEIGHT] <= choice:
         gap += 1
-    start = crossings[gap - 1, 0] if gap > 0 else low
-    key = start + uniform(random) * (crossings[gap, 0] - start)
-    return key if start < key < crossings[gap, 0] else keys[node]
+    start = crossings[gap - 1, KEY] if gap > 0 else low
+    key = start + uniform(random) * (crossings[gap, KEY] - start)
+    return key if start < key < crossings[gap, KEY] else keys[node]

@@ -10,12 +10,14 @@ from fastbn.kernels.annealing import (
     MEMO_SLOTS,
     TIE,
     Arcs,
-    Scoring,
+    Proposals,
+    Sliding,
     mean_field,
     propose,
     slide_nodes,
 )
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.scores import Scoring
 from fastbn.search.annealing.settings import DeterministicAnnealing
 from fastbn.search.candidate_parents import ties, watchers
 from fastbn.search.rules import Rules, topological_order
@@ -56,8 +58,12 @@ class Annealer:
             memo_scores=np.empty((n, MEMO_SLOTS)),
             totals=np.zeros((n, 2)),
         )
-        self._tabu = np.full((n, method.tabu_length), np.nan)
-        self._randoms = random.integers(1, 1 << 63, (n, 8), np.uint64)
+        tabu, randoms = (
+            np.full((n, method.tabu_length), np.nan),
+            random.integers(1, 1 << 63, (n, 8), np.uint64),
+        )
+        self._proposals = Proposals(method.proposals, tabu, randoms)
+        self._state = self.arcs.logits, self.arcs.samples, self.arcs.totals, self.keys, tabu, randoms
         self._tied = ties(rules.required)
 
     @property
@@ -69,6 +75,10 @@ class Annealer:
     def expected_score(self) -> float:
         """The mean score of the sampled graphs, or the exact expectation."""
         return float(self.arcs.totals[:, EXPECTED_SCORE].sum())
+
+    def entropy_per_arc(self, nodes: np.ndarray) -> float:
+        """The mean entropy of the arcs that may lead to these nodes."""
+        return self.arcs.totals[nodes, ENTROPY].sum() / max(np.isfinite(self.arcs.logits[nodes]).sum(), 1)
 
     def nominate(self, nodes: np.ndarray, candidates: np.ndarray, logit: float, *, keep: bool) -> None:
         """Give the nodes these candidates, padded, at this logit; with `keep`, old ones keep their own."""
@@ -85,19 +95,34 @@ class Annealer:
 
     def measure(self, nodes: np.ndarray) -> None:
         """Bring the nodes' samples, entropy and expected score up to date."""
-        self.scorer.workers.run("measure", len(nodes), lambda some: self._sweep(nodes[some], 1.0, 0))
+        self._sweep(nodes, 1.0, 0)
 
     def update(self, nodes: np.ndarray, beta: float) -> None:
         """Raise F at this beta, by the method's update."""
 
-        def job(some: slice) -> None:
-            if self.method.update == "random":
-                search = self.method.proposals, self._tabu, self._randoms
-                self._sweep(nodes[some], beta, 0)
-                propose(self._scoring(), self.arcs, nodes[some], self.keys, beta, *search)
-            self._sweep(nodes[some], beta, int(self.method.update == "mean-field"))
+        def job(scoring: Scoring, some: slice) -> None:
+            mean_field(scoring, self.arcs, nodes[some], self.keys, beta, 0)
+            propose(scoring, self.arcs, nodes[some], self.keys, beta, self._proposals)
+            mean_field(scoring, self.arcs, nodes[some], self.keys, beta, 0)
 
-        self.scorer.workers.run("update", len(nodes), job)
+        if self.method.update == "random":
+            self.scorer.run("proposals", len(nodes), job, self._state)
+        else:
+            self._sweep(nodes, beta, 1)
+
+    def explore(self, nodes: np.ndarray) -> None:
+        """Now and then, give a node an arc from outside its candidates, in its spare slot or its weakest."""
+        if not self.method.explore:
+            return
+        for node in nodes[self.random.random(len(nodes)) < self.method.explore]:
+            listed, logits = self.arcs.candidates[node].copy(), self.arcs.logits[node]
+            outside = np.setdiff1d(self.rules.candidates(node), listed)
+            outside = outside[self.keys[outside] < self.keys[node]]
+            slot = min(self.arcs.slots[node], len(listed) - 1)
+            slot = slot if logits[slot] <= 0 else logits.argmin()
+            if len(outside) and logits[slot] <= 0:
+                listed[slot] = self.random.choice(outside)
+                self.nominate(np.array([node]), listed[None], -np.inf, keep=True)
 
     def break_ties(self, nodes: np.ndarray) -> None:
         """Round one arc at a time where rounding all at once falls short or keeps an arc that adds nothing.
@@ -117,7 +142,7 @@ class Annealer:
         if not due.any():
             return
         tied, before = unsure[due], self.arcs.logits.copy()
-        self.scorer.workers.run("ties", len(tied), lambda some: self._sweep(tied[some], np.inf, 1))
+        self._sweep(tied, np.inf, 1)
         parents = self.parents()
         worse = tied[self.scorer.families(tied, [parents[node] for node in tied]) < scores[due, 0] - TIE]
         self.arcs.logits[worse] = before[worse]
@@ -130,23 +155,21 @@ class Annealer:
             return
         # The random update has a scale of beta of its own, and its arcs keep their probabilities.
         beta, own = beta * ORDER_HEAT / self.scorer.data.n_rows, self.arcs.logits.copy()
-        self.scorer.workers.run(
-            "update", len(self.nodes), lambda some: self._sweep(self.nodes[some], beta, 1)
-        )
+        self._sweep(self.nodes, beta, 1)
         self._slide(beta)
         np.copyto(self.arcs.logits, own, where=own > -np.inf)
         self.measure(self.nodes)
 
     def _slide(self, beta: float) -> None:
         n, width = self.arcs.logits.shape
-        links = watchers(self.arcs.candidates), self._tied
-        scratch = np.empty((n + width + 2, 2)), np.empty(width), np.empty(1, np.int64), self._randoms[0]
+        room = np.empty((n + width + 2, 2)), np.empty(width + 2)
+        sliding = Sliding(watchers(self.arcs.candidates), self._tied, *room, self._proposals.randoms[0])
         turns = self.random.permutation(n)
 
-        def job(some: slice) -> None:
-            slide_nodes(self._scoring(), self.arcs, turns[some], self.keys, beta, *links, *scratch)
+        def job(scoring: Scoring, some: slice) -> None:
+            slide_nodes(scoring, self.arcs, turns[some], self.keys, beta, sliding)
 
-        self.scorer.workers.in_turn().run("slide", n, job)
+        self.scorer.run("slide", n, job, self._state, in_turn=True)
         self.keys[self.keys.argsort(kind="stable")] = self.nodes
 
     def parents(self) -> list[list[int]]:
@@ -167,9 +190,8 @@ class Annealer:
             [expit(arcs.logits), np.ones(arcs.required.shape)]
         )
 
-    def _scoring(self) -> Scoring:
-        engine = self.scorer.engine
-        return Scoring(engine.table, engine.scratch, self.scorer.statistic, self.scorer.penalty)
-
     def _sweep(self, nodes: np.ndarray, beta: float, sweeps: int) -> None:
-        mean_field(self._scoring(), self.arcs, nodes, self.keys, beta, sweeps)
+        def job(scoring: Scoring, some: slice) -> None:
+            mean_field(scoring, self.arcs, nodes[some], self.keys, beta, sweeps)
+
+        self.scorer.run(("sweeps", sweeps), len(nodes), job, self._state)

@@ -1,17 +1,21 @@
 """Which arcs annealing considers (section 4.1 of its paper)."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
 from fastbn.data.engine import Engine
+from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.search.annealing.settings import DeterministicAnnealing
-from fastbn.search.candidate_parents import gain_rows
+from fastbn.search.candidate_parents import gain_rows, strongest
 from fastbn.search.rules import topological_order
 from fastbn.search.run import Run
 from fastbn.stats.scorer import Scorer, padded
 
+# A node is not annealed again if every further parent would be 20 times less likely than none.
+HOPELESS_GAIN = -math.log(20)
 SIMULATED_ROWS = 10_000
 MAX_SIMULATED_CELLS = 1 << 22
 
@@ -24,11 +28,31 @@ class Restriction:
         self._random = np.random.default_rng([run.seed, 1])
         # The gain in likelihood is N I(child; parent | parents), the shielding measure.
         self._scorer = Scorer(run.data, method.score if method.measure == "gain" else "loglik", run.workers)
-        self._passed = run.rules.optional
+        self._passed = run.rules.rows(np.arange(run.n))
         if method.filter_alpha is not None:
             self._passed = self._passed & ~self._independent(method.filter_alpha, method.filter_information)
         self._given: dict[int, frozenset[int]] = {}
         self.strengths = np.empty((run.n, run.n), np.float32)
+        self.count = min(method.candidates, run.n)
+        self._tried = np.full((run.n, self.count), NOBODY - 1)
+
+    def changed(self, parents: Sequence[Sequence[int]], *, hopeful: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Under a given order: the nodes whose candidates are new, and hopeful if asked; and those."""
+        self.rank(parents, range(len(parents)))
+        candidates = strongest(self.strengths, self.count)
+        listed = np.sort(candidates, axis=1)
+        due = (listed != self._tried).any(axis=1)
+        if hopeful:
+            due &= ((self.strengths > HOPELESS_GAIN) & (self.strengths < np.inf)).any(axis=1)
+        self._tried[due] = listed[due]
+        return np.flatnonzero(due), candidates[due]
+
+    def neighbours(self, parents: Sequence[Sequence[int]]) -> np.ndarray:
+        """Candidates under a moving order: present parents, then children, then the strongest either way."""
+        self.rank(parents, range(len(parents)))
+        own = self.strengths
+        either = np.maximum(own, np.minimum(own.T, np.finfo(own.dtype).max))
+        return strongest(np.where(own > -np.inf, either, own), self.count)
 
     def rank(self, parents: Sequence[Sequence[int]], nodes: Iterable[int]) -> None:
         """Bring these nodes' `strengths` up to date. A node's present parents come first."""
@@ -49,7 +73,7 @@ class Restriction:
     def _independent(self, alpha: float, least_information: float) -> np.ndarray:
         """The pairs that fail both the chi-square test and the test of mutual information."""
         run, scorer = self._run, Scorer(self._run.data, "loglik", self._run.workers)
-        tried = run.rules.optional | run.rules.optional.T
+        tried = self._passed | self._passed.T
         gains = gain_rows(scorer, np.arange(run.n), padded([()] * run.n), np.tril(tried))
         failed = np.tril(tried) & np.vstack([rows < least_information * run.data.n_rows for rows in gains])
         for a, b in zip(*np.nonzero(failed), strict=True):

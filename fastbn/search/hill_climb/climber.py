@@ -41,7 +41,7 @@ class Climber:
         self._listed = np.full((n, 4), NOBODY, VARIABLE)
         self._bounds = np.full(n, np.inf)
         self._changes = np.where(
-            rules.optional | self.reaches, np.arange(n, dtype=VARIABLE), VARIABLE(NOBODY)
+            rules.rows(np.arange(n)) | self.reaches, np.arange(n, dtype=VARIABLE), VARIABLE(NOBODY)
         )
         self._rows: dict[Family, np.ndarray] = {}
         self._stale = set(range(n))
@@ -83,7 +83,7 @@ class Climber:
     def can_reverse(self, parent: int, child: int) -> bool:
         """Whether the rules let the arc be reversed, and no other path leads from parent to child."""
         return bool(
-            self.rules.optional[parent, child]
+            self.rules.allows(child, parent)
             and len(self.parents[parent]) < self.rules.max_parents
             and self.reaches[parent, self.parents[child]].sum() == 1
         )

@@ -77,7 +77,7 @@ def _disturb(climber: Climber, moves: int, random: np.random.Generator) -> None:
     arcs = [(parent, child) for child, members in enumerate(climber.parents) for parent in members]
     for place in random.permutation(len(arcs))[:moves]:
         parent, child = arcs[place]
-        if climber.rules.optional[child, parent]:
+        if climber.rules.allows(parent, child):
             climber.make(Move(REVERSE if climber.can_reverse(parent, child) else REMOVE, parent, child))
 
 
@@ -93,7 +93,7 @@ def _start(run: Run, method: HillClimb) -> list[list[int]]:
         ):
             continue
         parents[child].append(parent)
-        if not run.rules.optional[child, parent] or len(parents[child]) > run.rules.max_parents:
+        if not run.rules.allows(parent, child) or len(parents[child]) > run.rules.max_parents:
             raise InputError(f"the start graph's arc {arc[0]!r} -> {arc[1]!r} breaks the constraints")
     if method.start:
         # Refuses a cycle, by name.

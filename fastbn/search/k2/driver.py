@@ -17,7 +17,7 @@ def k2(run: Run, method: K2) -> Found:
     ensure_order(run)
     scorer, rules = Scorer(run.data, method.score, run.workers), run.rules
     parents = [list(required) for required in rules.required]
-    candidates = np.where(rules.optional, np.arange(run.n, dtype=VARIABLE), VARIABLE(NOBODY))
+    candidates = np.where(rules.rows(np.arange(run.n)), np.arange(run.n, dtype=VARIABLE), VARIABLE(NOBODY))
     with run.until_time_limit():
         scores = scorer.families(range(run.n), parents)
         run.record(score=float(scores.sum()), arcs=sum(map(len, parents)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fastbn.kernels.orders.family_pool import BEST, LATEST, WORK_ROWS, Chain, anneal_order
-from fastbn.kernels.orders.recombination import recombine
+from fastbn.kernels.orders.family_pool import BEST, CROSSED, LATEST, Chain, anneal_order
+from fastbn.kernels.orders.recombination import Regions, recombine
 from fastbn.search.candidate_parents import ties
 from fastbn.search.order_search.families import Families
 from fastbn.search.rules import topological_order
@@ -22,7 +22,7 @@ class Chains:
                 keys=np.argsort(topological_order(run.rules.required, random.random(n))).astype(float),
                 masks=np.zeros((2, n), np.int64),
                 scores=np.tile(families.empty_scores, (2, 1)),
-                work=np.zeros((WORK_ROWS, n), np.int64),
+                choices=np.zeros((CROSSED + 1, n), np.int64),
                 crossings=np.empty((n + MAX_CANDIDATES + 2, 2)),
                 # Only the first word is used; the rest keep other threads off its cache line.
                 random=random.integers(1, 1 << 63, 16, np.uint64),
@@ -83,4 +83,5 @@ class Chains:
         anneal_order(self._families.pool, self._families.watchers, self._tied, chain, temperatures)
 
     def _recombine(self, chain: Chain) -> None:
-        recombine(self._families.pool.candidates, self._tied, chain, self._families.scorer.tolerance)
+        work = np.zeros((len(Regions._fields), self._run.n), np.int64)
+        recombine(self._families.pool.candidates, self._tied, chain, work, self._families.scorer.tolerance)

@@ -42,7 +42,7 @@ class Families:
         self._states = np.append(scorer.data.n_states, 1).astype(float)
         # [child, parent]: its slot. The last column answers for NOBODY.
         self._slot = np.full((n, n + 1), NOBODY, np.int8)
-        self._unlisted = rules.optional.sum(axis=1) * (self._room > 0)
+        self._unlisted = rules.candidate_counts() * (self._room > 0)
         # For how many of its node's candidates each family's additions have been scored.
         self._explored: dict[tuple[int, int], int] = {}
         self._widened: set[tuple[int, int]] = set()
@@ -55,7 +55,7 @@ class Families:
         """Give each node all the candidates that fit or else its `count` strongest, and score them alone."""
         empty = np.zeros_like(self.nodes)
         few = np.flatnonzero(self._unlisted <= MAX_CANDIDATES)
-        rows, parents = np.nonzero(self.rules.optional[few])
+        rows, parents = np.nonzero(self.rules.rows(few))
         self._enlist(few[rows], parents, MAX_CANDIDATES)
         self._add_strongest(np.flatnonzero(self._unlisted > 0), empty, count)
         self._explore(set(enumerate(empty.tolist())))
@@ -116,7 +116,7 @@ class Families:
         """A new candidate gets the node as a candidate too, so that the arc can point either way."""
         if not len(children):
             return
-        unlisted = self.rules.optional[children] & (self._slot[children, :-1] == NOBODY)
+        unlisted = self.rules.rows(children) & (self._slot[children, :-1] == NOBODY)
         parents = self._members(children, graph[children])
         best = np.vstack(
             [strongest(gains, count) for gains in gain_rows(self.scorer, children, parents, unlisted)]
@@ -129,7 +129,7 @@ class Families:
     def _enlist(self, children: np.ndarray, parents: np.ndarray, most: int) -> None:
         """Add candidates, first come first served, to nodes that have under `most`."""
         pool, n = self.pool, len(self.nodes)
-        new = self.rules.optional[children, parents] & (self._slot[children, parents] == NOBODY)
+        new = self.rules.allows(parents, children) & (self._slot[children, parents] == NOBODY)
         new &= self._unlisted[children] > 0
         pairs, firsts = np.unique(children[new] * n + parents[new], return_index=True)
         children, parents = np.divmod(pairs[np.lexsort((firsts, pairs // n))], n)
@@ -153,10 +153,11 @@ class Families:
         parents, candidates = self._members(children, masks), pool.candidates[children, :width]
         addable = (SLOTS[:width] >= done[:, None]) & (masks[:, None] & BITS[:width] == 0)
         addable &= (np.bitwise_count(masks) < self._room[children])[:, None]
-        # No likelihood is positive, so a family loses if its penalty alone puts it under the empty one.
-        parameters = self._states[parents].prod(axis=1) * (self._states[children] - 1)
-        penalties = self.scorer.penalty.per_parameter * parameters[:, None] * self._states[candidates]
-        addable &= -penalties >= self.empty_scores[children, None]
+        strata = self._states[parents].prod(axis=1)[:, None] * self._states[candidates]
+        sizes = (parents != NOBODY).sum(axis=1)[:, None] + 1
+        addable &= (
+            self.scorer.upper_bound(children[:, None], strata, sizes) >= self.empty_scores[children, None]
+        )
         changes = np.column_stack([np.where(addable, candidates, NOBODY), children])
         scores = self.scorer.neighbours(children, parents, changes)
         useful = scores > scores[:, -1:]
