@@ -35,7 +35,9 @@ class TableOptions:
         columns: The columns to use. Default: all but row numbers, names and ids.
         drop: Columns to leave out.
         weights: The column that says how often each row occurred.
-        missing: Gaps become a state (the default), drop their rows, or are an error.
+        intervened: The column that lists the nodes that an experiment set in each row, split by semicolons.
+        missing: Gaps become a state (the default), are unknown values, drop their rows, or are an error.
+        unseen: In rows for a saved network or result, a value that is no state is an error or unknown.
         missing_values: Values that mark a gap, in all columns (NA,-9) or in one (age=999).
         bins: A number of bins (5) or edges (18,65), for all measurements or for one (age=18,65). Default: 4.
         binning: Bins of equal weight or of equal width.
@@ -52,7 +54,9 @@ class TableOptions:
     columns: _Names = ()
     drop: _Names = ()
     weights: Annotated[str | None, Parameter(metavar="COLUMN")] = None
-    missing: Literal["state", "drop", "error"] | None = None
+    intervened: Annotated[str | None, Parameter(metavar="COLUMN")] = None
+    missing: Literal["state", "unknown", "drop", "error"] | None = None
+    unseen: Literal["error", "unknown"] = "error"
     missing_values: _ByColumn = ()
     bins: _ByColumn = ()
     binning: Literal["quantile", "width"] = "quantile"
@@ -62,6 +66,13 @@ class TableOptions:
 
     def read(self, path: str | os.PathLike[str], schema: "Schema | None" = None) -> "Dataset":
         """The table at `path`, or in standard input for "-"; encoded by `schema` if there is one."""
+        options = self.options()
+        from fastbn.data.reading import read_table
+
+        return read_table(path, schema=schema, **options)
+
+    def options(self) -> dict[str, Any]:
+        """The flags that were given, as options of `read_table`."""
         options: dict[str, Any] = vars(self) | {
             "skip_rows": _skip_rows(self.skip_rows or "0"),
             "missing_values": _by_column(self.missing_values) or None,
@@ -69,11 +80,8 @@ class TableOptions:
         }
         for name in ("columns", "drop", "categorical"):
             options[name] = [item for text in options[name] for item in _items(text)] or None
-        if self.header is None:
-            del options["header"]
-        from fastbn.data.reading import read_table
-
-        return read_table(path, schema=schema, **options)
+        unset = vars(TableOptions())
+        return {name: options[name] for name, value in vars(self).items() if value != unset[name]}
 
 
 def _items(text: str) -> list[str]:

@@ -4,26 +4,31 @@ import os
 import threading
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from fastbn.data.encoding import Encoding, known_columns
+from fastbn.data.encoding import ROLES, Encoding, known_columns
 from fastbn.data.schema import Schema
-from fastbn.errors import InputError, check_integer, listing
-from fastbn.tables.columns import Column, Columns, table_of
+from fastbn.errors import InputError, check_choice, check_integer, listing
+from fastbn.graph.names import canonical_key, label_index, match_names
+from fastbn.tables.columns import Column, Columns, code_type, table_of
+from fastbn.tables.interventions import check_same_order
 from fastbn.tables.limits import MAX_TABLE_CELLS
-from fastbn.tables.messages import announce
-from fastbn.tables.options import ColumnOptions, as_list, split_options
+from fastbn.tables.messages import announce, option
+from fastbn.tables.options import UNSEEN, ColumnOptions, as_list, split_options
 from fastbn.tables.values import GAP
-from fastbn.tables.weights import checked_weights
+from fastbn.tables.weights import are_fractions, check_whole, checked_weights
 
 if TYPE_CHECKING:
     from fastbn.data.engine import Engine
 
 _MAX_AXES = 64  # NumPy's limit
+# What a Dataset works out for itself, and so neither its copies nor its pickles hold.
+_DERIVED = ("_engine", "_lock", "has_unknown", "experiments")
 
 
 class Dataset:
@@ -32,12 +37,15 @@ class Dataset:
     Args:
         data: A pandas, polars or Arrow frame, a two-dimensional array, a mapping of columns, a Dataset,
             or a path, which also takes the options of `read_table`.
-        schema: Encode as an earlier table was. Other columns are ignored, and an unseen value is an error.
-        weights: How often each row occurred: the name of a column, or a whole number a row.
+        schema: Encode as an earlier table was. Other columns are ignored.
+        unseen: With a schema, a value that is no state is an "error" (the default) or "unknown".
+        weights: How often each row occurred: a column's name, or a number a row. Only `fit` takes fractions.
+        intervened: The cells that experiments set: a frame of booleans, or the name of a column whose cells
+            list the nodes that were set, split by ";".
         cache_bytes: The most memory for cached statistics.
         columns: The columns to use. By default all but row numbers, names, ids and empty ones.
         drop: Columns to leave out.
-        missing: Gaps become a "state" (the default), "drop" their rows, or are an "error".
+        missing: Gaps become a "state" (the default), are "unknown", "drop" their rows, or are an "error".
         missing_values: Values that mark a gap: a list for all columns, or {column: list}.
         bins: A number of bins or a list of edges: for all measurements, or as {column: bins}.
         binning: Cut into bins of equal weight ("quantile", the default) or of equal "width".
@@ -48,10 +56,17 @@ class Dataset:
     Attributes:
         schema: The states of each column, and the rules that led to them.
         names: The columns in the canonical order of `codes` and `n_states`.
-        codes: An array (columns, rows) of positions among each column's states.
+        codes: An array (columns, rows) of positions among each column's states. That of an unknown cell is
+            its column's number of states.
+        intervened: Booleans shaped as `codes`, True where a cell was set; or None if none was.
+        left_out: Likewise, the cells in whose rows their own family is not counted.
         weights: The weight of each row, or None.
         n_rows: The size of the sample: the rows' total weight.
     """
+
+    # The pickles of release 0.1.0 have neither.
+    intervened: np.ndarray | None = None
+    left_out: np.ndarray | None = None
 
     def __init__(
         self,
@@ -59,18 +74,24 @@ class Dataset:
         *,
         schema: Schema | None = None,
         weights: Any = None,
+        intervened: Any = None,
         cache_bytes: int | None = None,
         **options: Any,
     ) -> None:
         if cache_bytes is not None:
             check_integer("cache_bytes", cache_bytes, 0)
-        if isinstance(data, Dataset) and weights is None:
-            weights = data.weights
+        if isinstance(data, Dataset):
+            weights = data.weights if weights is None else weights
+            if intervened is None and data.intervened is not None:
+                intervened = data.intervened[data.indices(data.columns)].T
+            if data.has_unknown and options.get("missing") is None:
+                options["missing"] = "unknown"
+        check_same_order(data, intervened)
         table, column_options = as_table(data, options, schema is None)
-        encoding = Encoding(table, schema, weights, column_options)
+        encoding = Encoding(table, schema, column_options, weights, intervened)
         self.schema, self.names, self.codes = encoding.schema, encoding.names, encoding.codes
-        self._notes = encoding.notes
-        self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
+        self.n_states, self._notes = encoding.n_states, encoding.notes
+        self.intervened = self.left_out = encoding.intervened
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._cache_bytes = cache_bytes
         self._set_weights(encoding.weights)
@@ -79,7 +100,7 @@ class Dataset:
 
     def _set_weights(self, weights: np.ndarray | None) -> None:
         self.weights = weights
-        self.n_rows = self.codes.shape[1] if weights is None else int(weights.sum())
+        self.n_rows = self.codes.shape[1] if weights is None else weights.sum().item()
         self._engine: Engine | None = None
         self._lock = threading.Lock()
 
@@ -88,19 +109,47 @@ class Dataset:
         """The names in use, in the table's order."""
         return self.schema.columns
 
+    @cached_property
+    def has_unknown(self) -> bool:
+        """Whether any cell is unknown."""
+        return bool((self.codes.max(axis=1, initial=0) == self.n_states).any())
+
+    @cached_property
+    def experiments(self) -> tuple[frozenset[Hashable], ...]:
+        """The distinct sets of nodes that were set together."""
+        if self.intervened is None:
+            return ()
+        nodes = np.flatnonzero(self.intervened.any(axis=1))
+        flags = (
+            self.intervened[nodes] if self.weights is None else self.intervened[nodes][:, self.weights > 0]
+        )
+        distinct = pd.DataFrame(np.packbits(flags, axis=0).T).drop_duplicates().index
+        sets = (frozenset(self.names[node] for node in nodes[flags[:, row]]) for row in distinct)
+        return tuple(sorted(filter(None, sets), key=canonical_key))
+
     @property
     def engine(self) -> "Engine":
         """The counting engine with its cache, built on first use."""
+        if self.has_unknown:
+            raise InputError(
+                "this needs a table with no unknown cells; fill them with a network's impute, "
+                f"or read it with {option('missing', 'state')} or {option('missing', 'drop')}"
+            )
         return self._engine or self.prepare(1)
 
     def prepare(self, threads: int | None) -> "Engine":
-        """Build the engine now, on up to this many threads, unless it is there already."""
+        """Build the engine now, on up to this many threads, unless it is there already.
+
+        It counts a column's unknown cells as one more state, which only tests know to pass over.
+        """
         if self._engine is None:
+            check_whole(self.weights)
             from fastbn.data.engine import Engine
 
+            n_states = self.n_states + (self.has_unknown and self.codes.max(axis=1) == self.n_states)
             with self._lock:
                 if self._engine is None:
-                    self._engine = Engine(self.codes, self.n_states, self.weights, self._cache_bytes, threads)
+                    self._engine = Engine(self.codes, n_states, self.weights, self._cache_bytes, threads)
         return self._engine
 
     def index(self, name: Hashable) -> int:
@@ -118,7 +167,10 @@ class Dataset:
             return np.fromiter(map(self.index, names), np.int64, len(names))
 
     def counts(self, columns: Iterable[Hashable]) -> np.ndarray:
-        """The joint counts of some columns: an axis a column, in the order of `schema.states`."""
+        """The joint counts of some columns: an axis a column, in the order of `schema.states`.
+
+        Rows in which any of these columns is unknown are not counted.
+        """
         columns = as_list(columns)
         indices = [self.index(name) for name in columns]
         if len(set(indices)) < len(indices):
@@ -130,7 +182,13 @@ class Dataset:
                 f"the table of {listing(columns)} would have {size} cells on {len(indices)} axes, over the "
                 f"limit of {MAX_TABLE_CELLS:,} on {_MAX_AXES}; count fewer columns"
             )
-        return self.engine.counts(indices)
+        if not (self.has_unknown or are_fractions(self.weights)):
+            return self.engine.counts(indices)
+        shape, codes = self.n_states[indices], self.codes[indices]
+        seen = (codes < shape[:, None]).all(axis=0)
+        places = np.ravel_multi_index(codes[:, seen], shape) if indices else np.zeros(len(seen), int)
+        counts = np.bincount(places, None if self.weights is None else self.weights[seen], cells)
+        return counts.astype(type(self.n_rows)).reshape(shape)
 
     def clear_cache(self) -> None:
         """Forget the statistics that earlier calls computed."""
@@ -143,6 +201,36 @@ class Dataset:
         other._set_weights(None if weights is None else checked_weights(weights, self.codes.shape[1]))
         return other
 
+    def completed(self, codes: np.ndarray, left_out: np.ndarray | None = None) -> "Dataset":
+        """The table with these codes, none of them unknown, and more cells left out of their families.
+
+        If it has no weights, the codes may be of other rows, which have no interventions but `left_out`.
+        """
+        other = copy(self)
+        other.codes = np.require(codes, self.codes.dtype, "CW")
+        if len(codes) != len(self.codes) or (other.codes.max(axis=1) >= self.n_states).any():
+            raise InputError(f"codes must have {len(self.codes):,} columns, and a state in every cell")
+        if other.codes.shape != self.codes.shape:
+            other.intervened = other.left_out = None
+        if left_out is not None:
+            other.left_out = left_out if other.intervened is None else left_out | other.intervened
+        return other.reweighted(self.weights)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The labels as a frame of categoricals, with NaN for unknown cells. It holds no weights or flags."""
+        columns = (
+            pd.Categorical.from_codes(self._signed_codes(name), label_index(labels))
+            for name, labels in self.schema.states.items()
+        )
+        return pd.DataFrame(dict(enumerate(columns))).set_axis(label_index(self.columns), axis=1)
+
+    def _signed_codes(self, name: Hashable) -> np.ndarray:
+        """A column's codes, with -1 where it is unknown."""
+        codes, states = self.codes[self.index(name)], len(self.schema.states[name])
+        return (
+            np.append(np.arange(states), -1).astype(code_type(states))[codes] if self.has_unknown else codes
+        )
+
     def report(self) -> pd.DataFrame:
         """What was done, with a row a column: its `kind`, how many `states` and `gaps`, and `notes`."""
         schema = self.schema
@@ -152,12 +240,12 @@ class Dataset:
                 notes[note.column].append(str(note))
         rows = []
         for name, labels in schema.states.items():
-            counts = np.bincount(self.codes[self.index(name)], self.weights, len(labels))
-            gaps = int(counts[labels.index(GAP)]) if GAP in labels else 0
+            *counts, unknown = np.bincount(self.codes[self.index(name)], self.weights, len(labels) + 1)
+            gaps = round(unknown + (counts[labels.index(GAP)] if GAP in labels else 0))
             if name in schema.edges:
                 notes[name].insert(0, "cut at " + ", ".join(f"{edge:.8g}" for edge in schema.edges[name]))
-            if not counts.all():
-                notes[name].append(f"no row has {listing(labels[i] for i in np.flatnonzero(counts == 0))}")
+            if absent := [label for label, count in zip(labels, counts, strict=True) if not count]:
+                notes[name].append(f"no row has {listing(absent)}")
             kind = "binned" if name in schema.edges else "categorical"
             rows.append((name, kind, len(labels), gaps, "; ".join(notes[name])))
         rows += [
@@ -166,7 +254,7 @@ class Dataset:
         return pd.DataFrame(rows, columns=["column", "kind", "states", "gaps", "notes"])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("_engine", "_lock")}
+        return {key: value for key, value in vars(self).items() if key not in _DERIVED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -178,7 +266,7 @@ class Dataset:
         self._set_weights(weights)
 
     def __repr__(self) -> str:
-        return f"Dataset({self.n_rows:,} rows, {len(self.names):,} columns: {listing(self.columns)})"
+        return f"Dataset({self.n_rows:,.10g} rows, {len(self.names):,} columns: {listing(self.columns)})"
 
 
 def as_dataset(data: Any, schema: Schema | None = None) -> Dataset:
@@ -188,24 +276,34 @@ def as_dataset(data: Any, schema: Schema | None = None) -> Dataset:
     return Dataset(data, schema=schema)
 
 
-def dataset_for(graph: Any, data: Any) -> Dataset:
-    """A Dataset as it is; other data is encoded as a Result's or a Network's own was."""
-    schema = getattr(graph, "schema", None)
-    if isinstance(data, Dataset) or schema is None:
-        return as_dataset(data)
-    # A column that gave the search its row weights gives them here too.
-    weights = [name for name, why in schema.left_out.items() if why == "row weights"]
-    columns = list(getattr(data, "columns", ()))
-    return Dataset(data, schema=schema, weights=next((name for name in weights if name in columns), None))
+def dataset_for(graph: Any, data: Any, **options: Any) -> Dataset:
+    """A Dataset as it is; other data is encoded as a Result's or a Network's own was.
+
+    `options` are those of a Dataset, and None stands for one that is not given.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(data, Dataset):
+        return Dataset(data, schema=data.schema, **options) if options else data
+    if (schema := getattr(graph, "schema", None)) is None:
+        return Dataset(data, **options)
+    check_same_order(data, options.get("intervened"))
+    own = {name: options.pop(name) for name in (*ROLES, "cache_bytes") if name in options}
+    table, rest = as_table(data, options)
+    # The columns that gave the search its weights and experiments give them here too.
+    for argument, role in ROLES.items():
+        for name in match_names([name for name, why in schema.left_out.items() if why == role], table):
+            own.setdefault(argument, name)
+    return Dataset(table, schema=schema, **own, **vars(rest))
 
 
-def encode_rows(data: Any, schema: Schema) -> dict[Hashable, np.ndarray]:
+def encode_rows(data: Any, schema: Schema, *, unseen: str = "error") -> dict[Hashable, np.ndarray]:
     """The codes of those of the schema's columns that `data` has, with one for every row.
 
-    Unlike a Dataset, this allows absent columns and drops no row: a gap that is no state has code -1.
+    Unlike a Dataset, this allows absent columns and drops no row: an unknown cell has code -1.
     `schema.select` narrows it to some columns. The arrays may be read-only, and of any integer type.
     """
-    return known_columns(as_table(data, {})[0], schema)
+    check_choice("unseen", unseen, UNSEEN)
+    return known_columns(as_table(data, {})[0], schema, unseen)
 
 
 def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tuple[Columns, ColumnOptions]:
@@ -216,10 +314,12 @@ def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tupl
         from fastbn.tables.formats.files import read_file
 
         return read_file(data, of_files, inferred and rest.columns is None and rest.drop is None), rest
+    if isinstance(data, dict) and isinstance(next(iter(data.values()), None), Column):
+        return dict(data), rest
     if not isinstance(data, Dataset):
         return table_of(data), rest
     table = {}
     for name, labels in data.schema.states.items():
-        column = Column(list(labels), data.codes[data.index(name)], declared=True)
+        column = Column(list(labels), data._signed_codes(name), declared=True)
         table[name] = column.relabelled([None if label == GAP else label for label in labels])
     return table, rest

@@ -1,66 +1,150 @@
 """From a table's columns to the arrays of a Dataset, one way: kinds, complete rows, schema, codes."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fastbn.data.schema import Schema
+from fastbn.data.schema import Schema, UnseenError, nothing_seen
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import canonical_key, match_names
 from fastbn.tables.binning import bin_labels
 from fastbn.tables.columns import Column, Columns, n_rows, select_rows
+from fastbn.tables.hints import column_of_counts, gap_codes
+from fastbn.tables.interventions import Flags, framed_flags, listed_flags
 from fastbn.tables.kinds import Reading, read_column, reason_to_leave_out
 from fastbn.tables.limits import check_columns
-from fastbn.tables.messages import Note, count_rows, option
+from fastbn.tables.messages import Note, count_rows, option, warn
 from fastbn.tables.options import ColumnOptions, find_columns, markers_by_column
 from fastbn.tables.states import edges_of, is_cut, labels_of
 from fastbn.tables.values import GAP
-from fastbn.tables.weights import checked_weights, column_weights
+from fastbn.tables.weights import are_fractions, checked_weights, column_weights, is_name
+
+# Why a schema leaves out the columns that say something about their rows, by the option that names them.
+ROLES = {"weights": "row weights", "intervened": "the nodes that were set"}
 
 
 class Encoding:
-    """A table encoded by a schema that is given or inferred. `codes` has a row for each of `names`."""
+    """A table encoded by a schema that is given or inferred. The table is used up.
 
-    def __init__(self, table: Columns, schema: Schema | None, weights: Any, options: ColumnOptions) -> None:
+    `codes` and `intervened` have a row for each of `names`. An unknown cell's code is its number of states.
+    """
+
+    def __init__(
+        self, table: Columns, schema: Schema | None, options: ColumnOptions, weights: Any, intervened: Any
+    ) -> None:
         if not n_rows(table):
             raise InputError("the table has no rows" if table else "the table has no columns")
         self.table = table
         self.weights: np.ndarray | None = None
         self.notes: list[Note] = []
         self._left_out: dict[Hashable, str] = {}
+        self._flags: Flags = {} if intervened is None else self._flags_from(intervened)
         if weights is not None:
             self._weigh(weights, options.decimal)
         if schema is None:
-            options = options.for_columns(table)
-            readings = self._kinds(options)
-            self.table = {name: reading.column for name, reading in readings.items()}
-            if options.missing in ("drop", "error") and self._drop_gaps(options.missing):
-                readings = {name: read_column(column, options.decimal) for name, column in self.table.items()}
-            self.schema = self._schema(readings, options)
-            columns = ((name, self.schema.codes(name, column)) for name, column in self.table.items())
+            self._infer(options.for_columns(table))
         else:
-            self.schema = _with_options(schema, options)
-            self.table = _as_states(self.table, self.schema)
-            self._drop_gaps(options.missing or schema.missing)
-            columns = ((name, column.codes) for name, column in self.table.items())
+            self._follow(_with_options(schema, options), options)
         self.names = tuple(sorted(self.schema.states, key=canonical_key))
-        wide = max(map(len, self.schema.states.values()), default=0) > 255
-        self.codes = np.empty((len(self.names), n_rows(self.table)), np.uint16 if wide else np.uint8)
-        row_of = dict(zip(self.names, self.codes, strict=True))
-        for name, codes in columns:
-            row_of[name][:] = codes
+        self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
+        self.codes = self._codes(encoded=schema is not None)
+        self.intervened = self._mask() if self._flags else None
+
+    @property
+    def _repeats(self) -> np.ndarray | None:
+        """How often each row counts in choosing kinds and bins: fractions stand for no number of rows."""
+        return None if are_fractions(self.weights) else self.weights
+
+    def _own_column(self, option: str, given: Any) -> tuple[Hashable, Column]:
+        (name,) = find_columns([given], self.table)
+        if name in self._left_out:
+            raise InputError(f"column {name!r} is named in both weights and intervened; choose one")
+        self._left_out[name] = ROLES[option]
+        return name, self.table[name]
+
+    def _flags_from(self, given: Any) -> Flags:
+        if is_name(given) and not hasattr(given, "__arrow_c_stream__"):
+            return listed_flags(*self._own_column("intervened", given), self.table)
+        return framed_flags(given, self.table)
 
     def _weigh(self, given: Any, decimal: str | None) -> None:
-        if isinstance(given, str) or not isinstance(given, Iterable):
-            (name,) = find_columns([given], self.table)
-            self.weights = column_weights(name, self.table[name], decimal)
-            self._left_out[name] = "row weights"
+        if is_name(given):
+            self.weights = column_weights(*self._own_column("weights", given), decimal)
         else:
             self.weights = checked_weights(given, n_rows(self.table))
         if not self.weights.all():
             self._keep(self.weights > 0)
+
+    def _infer(self, options: ColumnOptions) -> None:
+        readings = self._kinds(options)
+        self.table.clear()
+        self.table = {name: reading.column for name, reading in readings.items()}
+        if self.weights is None and options.columns is None and (name := column_of_counts(readings)):
+            self.notes.append(Note("counts", name, f"if it does, give {option('weights', str(name))}"))
+        if options.missing in ("drop", "error") and self._drop_gaps(options.missing):
+            readings = {name: read_column(column, options.decimal) for name, column in self.table.items()}
+        self.schema = self._schema(readings, options)
+
+    def _follow(self, schema: Schema, options: ColumnOptions) -> None:
+        """Leave the table as the states of a schema."""
+        self.schema, missing = schema, options.missing or schema.missing
+        found = match_names(schema.states, self.table)
+        if absent := [name for name in schema.states if name not in found]:
+            raise InputError(
+                f"the table lacks the column {listing(absent)}{suggestion(absent[0], self.table)}"
+            )
+        self._flags = {name: self._flags[own] for name, own in found.items() if own in self._flags}
+        table = {}
+        for name, own in found.items():
+            labels = schema.states[name]
+            codes = _new_codes(
+                schema, name, self.table[own], len(labels) if options.unseen == "unknown" else None
+            )
+            table[name] = Column([*labels, None], codes, declared=True)
+            if options.unseen == "unknown" and (unseen := table[name].counts(self._repeats)[-2]):
+                self.notes.append(Note("unseen", name, count_rows(unseen)))
+        self.table = {name: table[name] for name in schema.states}
+        # Where training had no gap, one is a value unseen.
+        if missing in ("drop", "error") or (missing == "state" and options.unseen == "error"):
+            self._drop_gaps(missing)
+
+    def _codes(self, encoded: bool) -> np.ndarray:
+        """The table's states as one array, less the rows in which nothing is seen."""
+        wide = self.n_states.max(initial=0) > 255
+        codes = np.empty((len(self.names), n_rows(self.table)), np.uint16 if wide else np.uint8)
+        for row, name in zip(codes, self.names, strict=True):
+            column = self.table.pop(name)  # A large table is not held twice.
+            row[:] = column.codes if encoded else self.schema.codes(name, column)
+        unknown = codes.max(axis=1) >= self.n_states
+        if not unknown.any():
+            return codes
+        seen = np.full(codes.shape[1], not unknown.all())
+        for column in np.flatnonzero(unknown).tolist():
+            states = int(self.n_states[column])
+            np.minimum(codes[column], states, out=codes[column])  # -1 has become the largest code.
+            seen |= (known := codes[column] < states)
+            if not known.any():
+                self.notes.append(Note("nothing seen", self.names[column], count_rows(len(known))))
+        if seen.all():
+            return codes
+        if not seen.any():
+            raise InputError("every cell of the table is unknown")
+        warn(f"left out {count_rows(len(seen) - np.count_nonzero(seen))} in which nothing is seen")
+        self._keep(seen)
+        return codes.compress(seen, axis=1)
+
+    def _mask(self) -> np.ndarray | None:
+        mask = np.zeros(self.codes.shape, bool)
+        for row, name in zip(mask, self.names, strict=True):
+            row[:] = self._flags.get(name, False)
+            if row.all():
+                raise InputError(
+                    f"{name!r} was set in every row, so no row shows what it depends on; add rows in which "
+                    f"it was not, or leave it out of {option('intervened')} and forbid the arcs into it"
+                )
+        return mask if mask.any() else None
 
     def _kinds(self, options: ColumnOptions) -> dict[Hashable, Reading]:
         """The columns that the options leave in use, and that are worth a node."""
@@ -73,10 +157,13 @@ class Encoding:
         names = [name for name in chosen if name not in left_out]
         check_columns(len(names))
         for name in names:
-            reading = read_column(self.table[name], options.decimal, options.missing_values.get(name, ()))
+            column, markers = self.table[name], options.missing_values.get(name, ())
+            if options.missing == "unknown" and GAP in column.values:
+                markers = (*markers, GAP)
+            reading = read_column(column, options.decimal, markers)
             named = options.columns is not None or name in options.categorical or name in options.bins
             sure = named or reading.column.declared
-            if not sure and (reason := reason_to_leave_out(name, reading, self.weights, self.notes)):
+            if not sure and (reason := reason_to_leave_out(name, reading, self._repeats, self.notes)):
                 left_out[name] = reason
                 self.notes.append(Note("left out", name, reason))
             else:
@@ -98,10 +185,11 @@ class Encoding:
                 raise InputError(
                     f"column {name!r} has a gap in row {column.codes.argmin() + 1:,}; "
                     f"{way_out if missing == 'error' else 'its schema has no state for gaps'}, "
+                    f"{option('missing', 'unknown')} takes them as unknown, "
                     f"and {option('missing', 'drop')} drops their rows"
                 )
             keep &= column.codes >= 0
-            self.notes.append(Note("dropped", name, count_rows(column.counts(self.weights)[-1])))
+            self.notes.append(Note("dropped", name, count_rows(column.counts(self._repeats)[-1])))
         if not keep.any():
             advice = f"leave some out with {option('drop')}"
             raise InputError(f"every row has a gap, in {listing(gapped)}; {advice}")
@@ -111,17 +199,22 @@ class Encoding:
     def _keep(self, rows: np.ndarray) -> None:
         self.table = select_rows(self.table, rows)
         self.weights = None if self.weights is None else self.weights[rows]
+        self._flags = {name: flags[rows] for name, flags in self._flags.items()}
 
     def _schema(self, readings: dict[Hashable, Reading], options: ColumnOptions) -> Schema:
         states, edges, markers = {}, {}, options.missing_values
         for name, reading in readings.items():
+            if options.missing == "unknown" and reading.column.codes.max() < 0:
+                raise nothing_seen(name)
+            if suspects := gap_codes(reading):
+                self.notes.append(Note("gap codes", name, ", ".join(f"{code:.15g}" for code in suspects)))
             if is_cut(name, reading, options):
-                edges[name] = edges_of(name, reading, self.weights, options, self.notes)
+                edges[name] = edges_of(name, reading, self._repeats, options, self.notes)
                 labels = bin_labels(edges[name])
             else:
-                labels = labels_of(name, reading, self.weights, options, self.notes)
-            if reading.column.has_gaps():
-                self.notes.append(Note("gaps", name, count_rows(reading.column.counts(self.weights)[-1])))
+                labels = labels_of(name, reading, self._repeats, options, self.notes)
+            if options.missing != "unknown" and reading.column.has_gaps():
+                self.notes.append(Note("gaps", name, count_rows(reading.column.counts(self._repeats)[-1])))
                 labels = labels if GAP in labels else (*labels, GAP)
             if len(labels) == 1:
                 self.notes.append(Note("constant", name, repr(labels[0])))
@@ -137,10 +230,21 @@ class Encoding:
         )
 
 
-def known_columns(table: Columns, schema: Schema) -> dict[Hashable, np.ndarray]:
-    """The codes of those of the schema's columns that the table has, with -1 for gaps that are no state."""
-    found = match_names(schema.states, table)
-    return {name: schema.codes(name, table[found[name]]) for name in schema.states if name in found}
+def known_columns(table: Columns, schema: Schema, unseen: str) -> dict[Hashable, np.ndarray]:
+    """The codes of those of the schema's columns that the table has, with -1 for unknown cells."""
+    found, code = match_names(schema.states, table), -1 if unseen == "unknown" else None
+    return {
+        name: _new_codes(schema, name, table[found[name]], code) for name in schema.states if name in found
+    }
+
+
+def _new_codes(schema: Schema, name: Hashable, column: Column, unseen: int | None) -> np.ndarray:
+    try:
+        return schema.codes(name, column, unseen=unseen)
+    except UnseenError as error:
+        said, _, nearest = str(error).partition("; did you mean")
+        advice = f"{said}; {option('unseen', 'unknown')} takes it as unknown"
+        raise InputError(f"{advice}; did you mean{nearest}" if nearest else advice) from None
 
 
 def _with_options(schema: Schema, options: ColumnOptions) -> Schema:
@@ -150,15 +254,10 @@ def _with_options(schema: Schema, options: ColumnOptions) -> Schema:
     for name, unset in vars(ColumnOptions()).items():
         given = getattr(options, name)
         changed = given is not None if unset is None else given != unset
-        if changed and name not in ("missing", "missing_values"):
+        if changed and name not in ("missing", "missing_values", "unseen"):
             raise InputError(f"{name} cannot be given with a schema, which already settles it")
+    if options.missing == "unknown":
+        schema = schema.with_gaps_unknown()
     more = markers_by_column(options.missing_values, schema.states)
     more = {name: (*schema.missing_values.get(name, ()), *values) for name, values in more.items()}
     return replace(schema, missing_values={**schema.missing_values, **more}) if more else schema
-
-
-def _as_states(table: Columns, schema: Schema) -> Columns:
-    codes = known_columns(table, schema)
-    if absent := [name for name in schema.states if name not in codes]:
-        raise InputError(f"the table lacks the column {listing(absent)}{suggestion(absent[0], table)}")
-    return {name: Column(list(schema.states[name]), codes[name], declared=True) for name in codes}

@@ -5,39 +5,57 @@ from copy import copy
 import numpy as np
 
 from fastbn.data.dataset import Dataset
+from fastbn.tables.weights import check_whole
 
 
 def first_rows(data: Dataset, rows: int) -> Dataset:
     """A copy of the start of an unweighted table."""
-    return _with_rows(data, data.codes[:, :rows].copy(), None)
+    return _with_rows(data, np.arange(min(rows, data.codes.shape[1])), None)
 
 
 def distinct_rows(data: Dataset) -> Dataset:
-    """Each row once with its total weight, in an order that depends on the rows' values alone."""
-    by_row = np.ascontiguousarray(data.codes.T, data.codes.dtype.newbyteorder(">"))
-    keys = by_row.view(np.dtype((np.void, by_row.shape[1] * by_row.itemsize))).ravel()
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    """Each row once with its total weight, in an order that depends on the rows' values and masks alone."""
+    check_whole(data.weights)
+    masks = [np.packbits(mask, axis=0) for mask in (data.intervened, data.left_out) if mask is not None]
+    _, first, group = np.unique(row_keys(data.codes, *masks), return_index=True, return_inverse=True)
     weights = np.bincount(group, data.weights).astype(np.int64)
-    return _with_rows(data, data.codes.take(first[weights > 0], axis=1), weights[weights > 0])
+    return _with_rows(data, first[weights > 0], weights[weights > 0])
+
+
+def row_keys(*parts: np.ndarray) -> np.ndarray:
+    """A key for each row of arrays (columns, rows) of unsigned integers, which sorts as the rows do."""
+    cells = np.vstack(parts) if len(parts) > 1 else parts[0]
+    by_row = np.ascontiguousarray(cells.T, cells.dtype.newbyteorder(">"))
+    return by_row.view(np.dtype((np.void, by_row.shape[1] * by_row.itemsize))).ravel()
 
 
 def resampled(distinct: Dataset, rng: np.random.Generator) -> Dataset:
     """As many rows again, drawn with replacement from the result of `distinct_rows`."""
     weights = rng.multinomial(distinct.n_rows, np.asarray(distinct.weights) / distinct.n_rows)
     drawn = np.flatnonzero(weights)
-    return _with_rows(distinct, distinct.codes.take(drawn, axis=1), weights[drawn])
+    return _with_rows(distinct, drawn, weights[drawn])
 
 
 def renumbered(data: Dataset, rng: np.random.Generator) -> Dataset:
     """The same table with `names` in a random order, by which the built-in methods break their ties."""
     order = rng.permutation(len(data.names))
-    other = _with_rows(data, data.codes[order], data.weights)
+    other = _taken(data, order, 0)
     other.names, other.n_states = tuple(data.names[i] for i in order), data.n_states[order]
     other._positions = {name: position for position, name in enumerate(other.names)}
-    return other
+    return other.reweighted(data.weights)
 
 
-def _with_rows(data: Dataset, codes: np.ndarray, weights: np.ndarray | None) -> Dataset:
+def _with_rows(data: Dataset, rows: np.ndarray, weights: np.ndarray | None) -> Dataset:
+    return _taken(data, rows, 1).reweighted(weights)
+
+
+def _taken(data: Dataset, indices: np.ndarray, axis: int) -> Dataset:
+    """A copy with some rows or columns of the cells and their masks, which is still to be reweighted."""
     other = copy(data)
-    other.codes = codes
-    return other.reweighted(weights)
+    other.codes = data.codes.take(indices, axis)
+    if data.intervened is not None:
+        other.intervened = data.intervened.take(indices, axis)
+    if data.left_out is not None:
+        same = data.left_out is data.intervened
+        other.left_out = other.intervened if same else data.left_out.take(indices, axis)
+    return other

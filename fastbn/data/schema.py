@@ -1,8 +1,9 @@
 """How a table's values became states, kept so that new rows are encoded alike."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import partial
+from math import isnan
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -13,11 +14,23 @@ from fastbn.errors import InputError, check_choice, listing, suggestion, unknown
 from fastbn.graph.names import match_names
 from fastbn.tables.binning import bin_labels
 from fastbn.tables.columns import Column
+from fastbn.tables.messages import option
 from fastbn.tables.options import MISSING
-from fastbn.tables.values import GAP, is_gap_word, marked, numbers, positions
+from fastbn.tables.values import GAP, is_gap_word, marked, number, numbers, positions
 
 _BY_COLUMN = ("states", "edges", "missing_values", "decimals", "left_out")
 _UNSEEN = -2
+
+
+class UnseenError(InputError):
+    """A value is none of its column's states."""
+
+
+def nothing_seen(name: Hashable) -> InputError:
+    return InputError(
+        f"column {name!r} has nothing but gaps, so nothing can be learned about it; "
+        f"leave it out with {option('drop')}"
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +40,7 @@ class Schema:
     Attributes:
         states: The labels of each column's states. Gaps that became a state have the label "(missing)".
         edges: For each column that was cut into bins, the values between them. A bin includes its upper edge.
-        missing: The treatment of gaps: "state", "drop" or "error".
+        missing: The treatment of gaps: "state", "unknown", "drop" or "error".
         missing_values: For each column that has any, the values that mark a gap.
         decimals: The decimal mark of each column of measurements in which it is not a point.
         merge_spellings: Whether similar spellings are one state.
@@ -76,6 +89,15 @@ class Schema:
             parts[part] = {name: parts[part][name] for name in names if name in parts[part]}
         return Schema(**parts)
 
+    def with_gaps_unknown(self) -> "Schema":
+        """The schema with no state for gaps, which are unknown instead."""
+        states = {name: [label for label in labels if label != GAP] for name, labels in self.states.items()}
+        for name in (name for name, labels in states.items() if not labels):
+            raise nothing_seen(name)
+        return replace(
+            self, states={name: tuple(labels) for name, labels in states.items()}, missing="unknown"
+        )
+
     def find(self, name: Hashable) -> Hashable:
         """The column in use that has this name, or its text."""
         if not isinstance(name, Hashable):
@@ -97,8 +119,11 @@ class Schema:
         column = Column([], np.array([-1])) if gap else Column([value], np.array([0]))
         return int(self.codes(self.find(name), column)[0])
 
-    def codes(self, name: Hashable, column: Column) -> np.ndarray:
-        """The state of each row of a column, and -1 for gaps unless they are a state."""
+    def codes(self, name: Hashable, column: Column, *, unseen: int | None = None) -> np.ndarray:
+        """The state of each row of a column, and -1 for gaps unless they are a state.
+
+        A value that is no state is an error, unless `unseen` gives a code for it.
+        """
         labels, values = self.states[name], column.values
         gap = labels.index(GAP) if GAP in labels else -1
         if gap < 0 and name not in self.missing_values and tuple(values) == labels:
@@ -112,25 +137,33 @@ class Schema:
         rest = np.flatnonzero(found == _UNSEEN).tolist()
         matches = positions([values[i] for i in rest], labels, any_spelling=self.merge_spellings)
         found[rest] = [match if match >= 0 else _UNSEEN for match in matches]
-        unmatched = np.flatnonzero(found == _UNSEEN)
-        if len(unmatched):
+        if len(unmatched := np.flatnonzero(found == _UNSEEN).tolist()):
             # A declared category that no row has does no harm.
-            for i in unmatched[column.counts()[unmatched] > 0]:
-                self._check_is_gap(name, values[i])
-            found[unmatched] = gap
+            counts = column.counts()
+            for i in unmatched:
+                if not counts[i] or self._is_gap(name, values[i]):
+                    found[i] = gap
+                elif unseen is None:
+                    raise self._no_state(name, values[i])
+                else:
+                    found[i] = unseen
         return column.looked_up(found, gap)
 
-    def _check_is_gap(self, name: Hashable, value: Any) -> None:
+    def _is_gap(self, name: Hashable, value: Any) -> bool:
         labels, binned = self.states[name], name in self.edges
-        if isinstance(value, str) and not value.strip():
-            return
-        if is_gap_word(value, among_measurements=binned) and (
-            binned or np.isnan(numbers(labels)).sum() == (GAP in labels)
-        ):
-            return
-        raise InputError(
+        if isinstance(value, str) and (not value.strip() or (value == GAP and self.missing == "unknown")):
+            return True
+        return is_gap_word(value, among_measurements=binned) and (
+            binned or bool(np.isnan(numbers(labels)).sum() == (GAP in labels))
+        )
+
+    def _no_state(self, name: Hashable, value: Any) -> "UnseenError":
+        labels, binned = self.states[name], name in self.edges
+        # A number that is spelled like another is no slip for it.
+        nearest = suggestion(value, labels) if isnan(number(value)) else ""
+        return UnseenError(
             f"column {name!r} has the value {value!r}, which is not {'a number or ' * binned}"
-            f"one of its states ({listing(labels, 12)}){suggestion(value, labels)}"
+            f"one of its states ({listing(labels, 12)}){nearest}"
         )
 
     def to_dict(self) -> dict[str, Any]:

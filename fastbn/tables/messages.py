@@ -1,6 +1,7 @@
 """Warnings about a table: one for each kind of choice, with its columns and the option to change it."""
 
 import inspect
+import shlex
 import warnings
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -13,7 +14,7 @@ _MOST_COLUMNS = 20
 def option(name: str, value: str = "") -> str:
     """An option as it is spelled in the library and on the command line."""
     flag = "--" + name.replace("_", "-")
-    return f"{name}={value!r} ({flag} {value})" if value else f"{name}= ({flag})"
+    return f"{name}={value!r} ({flag} {shlex.quote(value)})" if value else f"{name}= ({flag})"
 
 
 def count_rows(rows: int) -> str:
@@ -36,16 +37,23 @@ _KINDS = {
     "gaps": (
         "gaps made a state",
         f"gaps became a state of their own in {{}}; columns that share gaps draw arcs between them, "
-        f"and {option('missing', 'drop')} drops those rows instead",
+        f"so {option('missing', 'unknown')} is often better; {option('missing', 'drop')} drops those rows",
     ),
+    "nothing seen": ("nothing seen", "every cell is unknown in {}, so this table says nothing about it"),
+    "unseen": ("taken as unknown", "values that are no state were taken as unknown in {}"),
     "dropped": (
         "rows with gaps dropped",
-        f"dropped the rows with gaps in {{}}; {option('missing', 'state')} keeps them",
+        f"dropped the rows with gaps in {{}}; {option('missing', 'unknown')} keeps them",
     ),
     "gap words": (
         "kept as states",
         f"words that often mean a gap are states in {{}}; {option('missing_values')} marks them as gaps",
     ),
+    "gap codes": (
+        "kept as values",
+        f"numbers that often mean a gap are values in {{}}; {option('missing_values')} marks them as gaps",
+    ),
+    "counts": ("may count the rows", "a column that seems to count the rows is a node: {}"),
     "spellings": (
         "kept apart",
         f"similar spellings are separate states in {{}}; {option('merge_spellings')} merges them",

@@ -12,7 +12,8 @@ from fastbn.graph.names import match_names
 from fastbn.tables.limits import MAX_STATES
 
 DEFAULT_BINS = 4
-MISSING = ("state", "drop", "error")
+MISSING = ("state", "unknown", "drop", "error")
+UNSEEN = ("error", "unknown")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -68,6 +69,7 @@ class ColumnOptions:
     categorical: Any = None
     decimal: str | None = None
     merge_spellings: bool = False
+    unseen: str = "error"
 
     def __post_init__(self) -> None:
         if self.missing is not None:
@@ -75,6 +77,7 @@ class ColumnOptions:
         if self.decimal is not None:
             check_choice("decimal", self.decimal, ".,")
         check_choice("binning", self.binning, ["quantile", "width"])
+        check_choice("unseen", self.unseen, UNSEEN)
         check_choice("merge_spellings", self.merge_spellings, [False, True])
         if isinstance(self.bins, Mapping):
             self.bins = {name: _checked_bins(f"bins of {name!r}", bins) for name, bins in self.bins.items()}
@@ -108,7 +111,8 @@ def split_options(given: Mapping[str, Any], from_file: bool) -> tuple[FileOption
         if name in _OF_FILES and not from_file:
             raise InputError(f"{name} is an option for files, and this table is already in memory")
         if name not in _OF_FILES + _OF_COLUMNS:
-            raise unknown("option", name, [*_OF_FILES, *_OF_COLUMNS, "weights", "schema", "cache_bytes"])
+            own = ["weights", "intervened", "schema", "cache_bytes"]
+            raise unknown("option", name, [*_OF_FILES, *_OF_COLUMNS, *own])
     if given.get("header", True) is None:  # To pandas, this means that there is none.
         raise InputError("header must be True or False, not None; give header=False if the file has none")
     of_files = {name: value for name, value in given.items() if name in _OF_FILES}

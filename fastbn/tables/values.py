@@ -15,7 +15,9 @@ from fastbn.graph.names import canonical_key
 GAP = "(missing)"
 """The label of the state that gaps become."""
 
-_GAP_WORDS = frozenset(["na", "n/a", "nan", "null", "?", "#n/a", "<na>", "\\n", ".", "#div/0!", "#value!"])
+_GAP_WORDS = frozenset(
+    ["na", "n/a", "nan", "null", "?", "*", "#n/a", "<na>", "\\n", ".", "#div/0!", "#value!"]
+)
 # These are ordinary states in a short list, and mean a gap only among measurements.
 _WEAK_GAP_WORDS = frozenset(["none", "-", "--", "\N{EN DASH}", "\N{EM DASH}"])
 

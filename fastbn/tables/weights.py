@@ -1,5 +1,6 @@
-"""Row weights, which stand for repeated rows and so are whole numbers."""
+"""Row weights. Whole ones stand for repeated rows; fractions serve only to fit probabilities."""
 
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,13 @@ from fastbn.tables.limits import MAX_TOTAL_WEIGHT
 from fastbn.tables.values import numbers
 
 
+def is_name(given: Any) -> bool:
+    """Whether an option that takes a column's name or something for each row was given a name."""
+    return isinstance(given, str) or (isinstance(given, Hashable) and not isinstance(given, Iterable))
+
+
 def column_weights(name: object, column: Column, decimal: str | None) -> np.ndarray:
-    """The weights that a column of counts holds."""
+    """The weights that a column holds."""
     amounts = numbers(column.values, decimal or ".")
     if decimal is None and np.isnan(amounts).any():
         amounts = numbers(column.values, ",")
@@ -24,25 +30,39 @@ def column_weights(name: object, column: Column, decimal: str | None) -> np.ndar
 
 
 def checked_weights(given: Any, rows: int, what: str = "weights") -> np.ndarray:
-    """The weights as a new int64 array, if there is a whole number for each row."""
+    """The weights as a new array: of int64 if all are whole, and otherwise of float64."""
+    total_range = f"the total must be above 0 and at most {MAX_TOTAL_WEIGHT:,}"
     try:
         weights = np.asarray(given)
         weights = weights if weights.dtype.kind in "iu" else weights.astype(float)
+    except OverflowError:
+        raise InputError(f"{what} are too large: {total_range}") from None
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be a column's name, or a number for each row") from error
     if weights.shape != (rows,):
         raise InputError(
             f"{what} must be one number for each of the {rows:,} rows, not shape {weights.shape}"
         )
-    if (wrong := ~(weights >= 0) | (weights != np.floor(weights))).any():
+    if (wrong := ~(weights >= 0)).any():
         row = int(wrong.argmax())
-        raise InputError(
-            f"{what} must be whole numbers of at least 0, but row {row + 1:,} has {weights[row]:g}: "
-            "a weight repeats its row, and scores and tests take the total as the size of the sample"
-        )
-    total = weights.sum(dtype=float)
+        raise InputError(f"{what} must be numbers of at least 0, but row {row + 1:,} has {weights[row]:g}")
+    with np.errstate(over="ignore"):
+        total = weights.sum(dtype=float)
     if not 0 < total <= MAX_TOTAL_WEIGHT:
+        raise InputError(f"{what} add up to {total:,.15g}, and {total_range}")
+    return weights if are_fractions(weights) and (weights % 1).any() else weights.astype(np.int64)
+
+
+def are_fractions(weights: np.ndarray | None) -> bool:
+    """Whether checked weights are not all whole."""
+    return weights is not None and weights.dtype.kind == "f"
+
+
+def check_whole(weights: np.ndarray | None) -> None:
+    """Refuse fractions, for a task that takes the weights for repeated rows."""
+    if weights is not None and are_fractions(weights):
         raise InputError(
-            f"{what} add up to {total:,.0f}, and the total must be from 1 to {MAX_TOTAL_WEIGHT:,}"
+            f"weights must be whole numbers here, not {weights[(weights % 1).argmax()]:g}: a weight repeats "
+            "its row, and scores and tests take the total as the size of the sample; only fit takes "
+            "fractions, so learn the graph without them"
         )
-    return weights.astype(np.int64)

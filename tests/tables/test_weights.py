@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import fastbn
 from fastbn import Dataset, InputError
 
 pytestmark = pytest.mark.filterwarnings("error::fastbn.DataWarning")
@@ -30,15 +31,41 @@ def test_weights_equal_repeated_rows(cells, missing):
 @pytest.mark.parametrize(
     ("weight", "message"),
     [
-        ("0.5", "whole numbers.*row 2 has 0.5.*repeats its row"),
-        ("0,5", "row 2 has 0.5"),
         ("-1", "at least 0"),
         ("", "row 2 has a gap"),
         ("many", "row 2 has 'many'"),
         ("1e12", "total must be"),
+        ("1" + "0" * 400, "total must be"),
         ("0", "add up to 0"),
     ],
 )
 def test_bad_weights_are_refused(read, weight, message):
     with pytest.raises(InputError, match=message):
         read(f"a;n\nx;0\ny;{weight}\n", weights="n")
+
+
+@pytest.mark.parametrize("weights", [[10**400, 1], [10**30, 1], [1e308, 1e308], [np.inf, 1], [2**63, 2**63]])
+def test_huge_weights_are_refused(weights):
+    for make in (
+        lambda: Dataset({"a": [0, 1]}, weights=weights),
+        lambda: Dataset({"a": [0, 1], "n": pd.Series(weights, dtype=object)}, weights="n"),
+        lambda: Dataset({"a": [0, 1]}).reweighted(weights),
+    ):
+        with pytest.raises(InputError, match="total must be"):
+            make()
+
+
+@pytest.mark.parametrize("half", ["0.5", "0,5"])
+def test_fractions_fit_probabilities_but_no_search_takes_them(read, half):
+    data = read(f"a;n\nx;2\ny;{half}\n", weights="n")
+    assert (data.n_rows, data.counts(["a"]).tolist()) == (2.5, [2, 0.5])
+    assert fastbn.fit(fastbn.Dag(["a"]), data, prior=None).tables["a"].tolist() == [[0.8, 0.2]]
+    for task in (fastbn.learn, fastbn.bootstrap, lambda data: fastbn.score(fastbn.Dag(["a"]), data)):
+        with pytest.raises(InputError, match=r"not 0\.5: a weight repeats its row.*only fit"):
+            task(data)
+
+
+@quiet
+def test_fractions_do_not_move_bins():
+    weights = np.random.default_rng(0).dirichlet(np.ones(101))
+    assert Dataset({"x": AMOUNTS}, weights=weights).schema == Dataset({"x": AMOUNTS}).schema
