@@ -40,7 +40,8 @@ class TableOptions:
         unseen: In rows for a saved network or result, a value that is no state is an error or unknown.
         missing_values: Values that mark a gap, in all columns (NA,-9) or in one (age=999).
         bins: A number of bins (5) or edges (18,65), for all measurements or for one (age=18,65). Default: 4.
-        binning: Bins of equal weight or of equal width.
+        binning: Bins of equal weight, of equal width, for the target (mdl), or for all columns (hartemink).
+        target: The column to predict: for --binning mdl, and for the methods tan and naive-bayes.
         categorical: Columns whose values are states, however many there are.
         decimal: The decimal mark, where a number such as 1,234 leaves it open.
         merge_spellings: Make one state of values such as Yes and yes, or 1 and 1.0.
@@ -59,7 +60,8 @@ class TableOptions:
     unseen: Literal["error", "unknown"] = "error"
     missing_values: _ByColumn = ()
     bins: _ByColumn = ()
-    binning: Literal["quantile", "width"] = "quantile"
+    binning: Literal["quantile", "width", "mdl", "hartemink"] | None = None
+    target: Annotated[str | None, Parameter(metavar="COLUMN")] = None
     categorical: _Names = ()
     decimal: Literal[".", ","] | None = None
     merge_spellings: Annotated[bool, Parameter(negative=())] = False

@@ -18,7 +18,7 @@ from fastbn.graph.names import canonical_key, label_index, match_names
 from fastbn.tables.columns import Column, Columns, code_type, table_of
 from fastbn.tables.interventions import check_same_order
 from fastbn.tables.limits import MAX_TABLE_CELLS
-from fastbn.tables.messages import announce, option
+from fastbn.tables.messages import announce, count_rows, option, warn
 from fastbn.tables.options import UNSEEN, ColumnOptions, as_list, split_options
 from fastbn.tables.values import GAP
 from fastbn.tables.weights import are_fractions, check_whole, checked_weights
@@ -48,7 +48,9 @@ class Dataset:
         missing: Gaps become a "state" (the default), are "unknown", "drop" their rows, or are an "error".
         missing_values: Values that mark a gap: a list for all columns, or {column: list}.
         bins: A number of bins or a list of edges: for all measurements, or as {column: bins}.
-        binning: Cut into bins of equal weight ("quantile", the default) or of equal "width".
+        binning: Bins of equal weight ("quantile", the default), of equal "width", chosen for the target
+            ("mdl"), or chosen for all columns together ("hartemink").
+        target: The column to predict, for "mdl" and for the methods that have one.
         categorical: Columns whose values are states however many there are; True for all.
         decimal: The decimal mark, "." or ",", where a number such as 1,234 leaves it open.
         merge_spellings: Make one state of values that differ only in case, spaces or a number's form.
@@ -61,12 +63,15 @@ class Dataset:
         intervened: Booleans shaped as `codes`, True where a cell was set; or None if none was.
         left_out: Likewise, the cells in whose rows their own family is not counted.
         weights: The weight of each row, or None.
+        target: The column to predict, or None.
         n_rows: The size of the sample: the rows' total weight.
     """
 
-    # The pickles of release 0.1.0 have neither.
+    # The pickles of release 0.1.0 have none of these.
     intervened: np.ndarray | None = None
     left_out: np.ndarray | None = None
+    target: Hashable | None = None
+    _binning: str | None = None
 
     def __init__(
         self,
@@ -89,14 +94,24 @@ class Dataset:
         check_same_order(data, intervened)
         table, column_options = as_table(data, options, schema is None)
         encoding = Encoding(table, schema, column_options, weights, intervened)
+        self._adopt(encoding, cache_bytes)
+        if isinstance(data, Dataset):
+            self._binning = self._binning or data._binning
+            if self.target is None and data.target in self._positions:
+                self.target = data.target
+        if self._notes:
+            announce(self._notes)
+        if encoding.blank_rows:
+            warn(f"left out {count_rows(encoding.blank_rows)} in which nothing is seen")
+
+    def _adopt(self, encoding: Encoding, cache_bytes: int | None) -> None:
+        self.target, self._binning = encoding.target, encoding.binning
         self.schema, self.names, self.codes = encoding.schema, encoding.names, encoding.codes
         self.n_states, self._notes = encoding.n_states, encoding.notes
         self.intervened = self.left_out = encoding.intervened
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._cache_bytes = cache_bytes
         self._set_weights(encoding.weights)
-        if self._notes:
-            announce(self._notes)
 
     def _set_weights(self, weights: np.ndarray | None) -> None:
         self.weights = weights
@@ -274,6 +289,13 @@ def as_dataset(data: Any, schema: Schema | None = None) -> Dataset:
     if isinstance(data, Dataset) and (schema is None or schema == data.schema):
         return data
     return Dataset(data, schema=schema)
+
+
+def encoded_dataset(encoding: Encoding) -> Dataset:
+    """The Dataset of an encoding, whose notes the caller announces or not."""
+    data = Dataset.__new__(Dataset)
+    data._adopt(encoding, None)
+    return data
 
 
 def dataset_for(graph: Any, data: Any, **options: Any) -> Dataset:

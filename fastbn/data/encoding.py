@@ -15,9 +15,9 @@ from fastbn.tables.hints import column_of_counts, gap_codes
 from fastbn.tables.interventions import Flags, framed_flags, listed_flags
 from fastbn.tables.kinds import Reading, read_column, reason_to_leave_out
 from fastbn.tables.limits import check_columns
-from fastbn.tables.messages import Note, count_rows, option, warn
+from fastbn.tables.messages import Note, count_rows, option
 from fastbn.tables.options import ColumnOptions, find_columns, markers_by_column
-from fastbn.tables.states import edges_of, is_cut, labels_of
+from fastbn.tables.states import edges_of, labels_of
 from fastbn.tables.values import GAP
 from fastbn.tables.weights import are_fractions, checked_weights, column_weights, is_name
 
@@ -39,6 +39,10 @@ class Encoding:
         self.table = table
         self.weights: np.ndarray | None = None
         self.notes: list[Note] = []
+        self.target: Hashable | None = None
+        # How the rows chose the bins, if they chose any.
+        self.binning: str | None = None
+        self.blank_rows = 0
         self._left_out: dict[Hashable, str] = {}
         self._flags: Flags = {} if intervened is None else self._flags_from(intervened)
         if weights is not None:
@@ -85,11 +89,24 @@ class Encoding:
             self.notes.append(Note("counts", name, f"if it does, give {option('weights', str(name))}"))
         if options.missing in ("drop", "error") and self._drop_gaps(options.missing):
             readings = {name: read_column(column, options.decimal) for name, column in self.table.items()}
+        if options.target is not None:
+            self.target = options.target
+            self._check_target()
         self.schema = self._schema(readings, options)
+
+    def _check_target(self) -> None:
+        if self.target not in self.table:
+            raise InputError(f"the target {self.target!r} is left out ({self._left_out[self.target]})")
+        column = self.table[self.target]
+        seen = [column.values[code] for code in np.flatnonzero(column.counts()[:-1])]
+        if len(seen) < 2:
+            found = f"is {seen[0]!r} wherever it is seen" if seen else "has nothing but gaps"
+            raise InputError(f"the target {self.target!r} {found}, so there is nothing to predict")
 
     def _follow(self, schema: Schema, options: ColumnOptions) -> None:
         """Leave the table as the states of a schema."""
         self.schema, missing = schema, options.missing or schema.missing
+        self.target = None if options.target is None else schema.find(options.target)
         found = match_names(schema.states, self.table)
         if absent := [name for name in schema.states if name not in found]:
             raise InputError(
@@ -131,7 +148,7 @@ class Encoding:
             return codes
         if not seen.any():
             raise InputError("every cell of the table is unknown")
-        warn(f"left out {count_rows(len(seen) - np.count_nonzero(seen))} in which nothing is seen")
+        self.blank_rows = len(seen) - np.count_nonzero(seen)
         self._keep(seen)
         return codes.compress(seen, axis=1)
 
@@ -162,7 +179,7 @@ class Encoding:
                 markers = (*markers, GAP)
             reading = read_column(column, options.decimal, markers)
             named = options.columns is not None or name in options.categorical or name in options.bins
-            sure = named or reading.column.declared
+            sure = named or reading.column.declared or name == options.target
             if not sure and (reason := reason_to_leave_out(name, reading, self._repeats, self.notes)):
                 left_out[name] = reason
                 self.notes.append(Note("left out", name, reason))
@@ -202,21 +219,24 @@ class Encoding:
         self._flags = {name: flags[rows] for name, flags in self._flags.items()}
 
     def _schema(self, readings: dict[Hashable, Reading], options: ColumnOptions) -> Schema:
-        states, edges, markers = {}, {}, options.missing_values
-        for name, reading in readings.items():
-            if options.missing == "unknown" and reading.column.codes.max() < 0:
+        for name, reading in readings.items() if options.missing == "unknown" else ():
+            if reading.column.codes.max() < 0:
                 raise nothing_seen(name)
+        states, markers = {}, options.missing_values
+        edges = edges_of(readings, self._repeats, options, self.notes)
+        if any(not isinstance(options.bins.get(name, options.bins.get(None)), list) for name in edges):
+            self.binning = options.binning
+        for name, reading in readings.items():
             if suspects := gap_codes(reading):
                 self.notes.append(Note("gap codes", name, ", ".join(f"{code:.15g}" for code in suspects)))
-            if is_cut(name, reading, options):
-                edges[name] = edges_of(name, reading, self._repeats, options, self.notes)
+            if name in edges:
                 labels = bin_labels(edges[name])
             else:
                 labels = labels_of(name, reading, self._repeats, options, self.notes)
             if options.missing != "unknown" and reading.column.has_gaps():
                 self.notes.append(Note("gaps", name, count_rows(reading.column.counts(self._repeats)[-1])))
                 labels = labels if GAP in labels else (*labels, GAP)
-            if len(labels) == 1:
+            if len(labels) == 1 and not (name in edges and options.binning == "mdl"):
                 self.notes.append(Note("constant", name, repr(labels[0])))
             states[name] = labels
         return Schema(
@@ -254,7 +274,7 @@ def _with_options(schema: Schema, options: ColumnOptions) -> Schema:
     for name, unset in vars(ColumnOptions()).items():
         given = getattr(options, name)
         changed = given is not None if unset is None else given != unset
-        if changed and name not in ("missing", "missing_values", "unseen"):
+        if changed and name not in ("missing", "missing_values", "unseen", "target"):
             raise InputError(f"{name} cannot be given with a schema, which already settles it")
     if options.missing == "unknown":
         schema = schema.with_gaps_unknown()

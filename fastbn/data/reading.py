@@ -13,9 +13,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> Dataset:
 
     Args:
         path: The file, or "-" for standard input.
-        **options: Those of `Dataset` (`columns`, `drop`, `missing`, `missing_values`, `bins`, `binning`,
-            `categorical`, `decimal`, `merge_spellings`, `weights`, `intervened`, `schema`, `unseen`,
-            `cache_bytes`), and these:
+        **options: Those of `Dataset`, and these:
             `header`: False if the first row is data; the columns are then numbered from 0.
             `skip_rows`: How many lines to drop from the top, or a list of lines counted from 0.
             `delimiter`, `encoding`: Those of a text file, where they are not found rightly.

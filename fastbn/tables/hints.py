@@ -28,7 +28,7 @@ _WEIGHT_NAME = re.compile(r"(?i)w|wt|f?weights?")
 
 
 def gap_codes(reading: Reading) -> list[float]:
-    """The values, such as -99 or 999, that surveys use for gaps and that stand apart from the column's others."""
+    """The values, such as -99 or 999, that surveys use for gaps and that stand apart from the others."""
     column, amounts, _ = reading
     if amounts is None:
         if column.declared or len(column.values) > FEW_VALUES:

@@ -10,6 +10,7 @@ from typing import Any, Self
 from fastbn.errors import InputError, check_choice, check_integer, unknown
 from fastbn.graph.names import match_names
 from fastbn.tables.limits import MAX_STATES
+from fastbn.tables.messages import option
 
 DEFAULT_BINS = 4
 MISSING = ("state", "unknown", "drop", "error")
@@ -66,6 +67,7 @@ class ColumnOptions:
     missing_values: Any = None
     bins: Any = None
     binning: str = "quantile"
+    target: Any = None
     categorical: Any = None
     decimal: str | None = None
     merge_spellings: bool = False
@@ -76,7 +78,9 @@ class ColumnOptions:
             check_choice("missing", self.missing, MISSING)
         if self.decimal is not None:
             check_choice("decimal", self.decimal, ".,")
-        check_choice("binning", self.binning, ["quantile", "width"])
+        check_choice("binning", self.binning, ["quantile", "width", "mdl", "hartemink"])
+        if self.binning == "mdl" and self.target is None:
+            raise InputError(f"{option('binning', 'mdl')} cuts for a target; name it with {option('target')}")
         check_choice("unseen", self.unseen, UNSEEN)
         check_choice("merge_spellings", self.merge_spellings, [False, True])
         if isinstance(self.bins, Mapping):
@@ -98,6 +102,7 @@ class ColumnOptions:
             drop=find_columns(self.drop, names),
             missing_values=markers_by_column(self.missing_values, names),
             bins=bins,
+            target=None if self.target is None else find_columns([self.target], names)[0],
             categorical=categorical,
         )
 

@@ -1,18 +1,29 @@
 """The states of a column whose kind is known: bins for measurements, and otherwise its values."""
 
-from collections.abc import Hashable
-from math import isnan
+from collections.abc import Hashable, Mapping
+from math import isnan, isqrt
 from typing import Any
 
 import numpy as np
 
 from fastbn.errors import InputError, listing
+from fastbn.graph.names import canonical_key
 from fastbn.tables.binning import given_edges, quantile_edges, width_edges
+from fastbn.tables.columns import Column
+from fastbn.tables.informed_binning import cross_counts, hartemink_edges, mdl_edges
 from fastbn.tables.kinds import FEW_VALUES, Reading, words
-from fastbn.tables.limits import check_states
+from fastbn.tables.limits import MAX_STATES, check_states
 from fastbn.tables.messages import Note, option
 from fastbn.tables.options import DEFAULT_BINS, ColumnOptions
 from fastbn.tables.values import in_order, is_gap_word, number, spelling, typed
+
+Edges = dict[Hashable, tuple[float, ...]]
+
+_KINDS_OF_BINS = {"quantile": "quantile", "width": "equal-width", "mdl": "MDL", "hartemink": "Hartemink"}
+# Hartemink's method starts from this many quantile bins.
+_FINE_BINS = 60
+# Past this many counts, informed bins are chosen among fewer edges.
+_MOST_COUNTS = 1 << 22
 
 
 def is_cut(name: Hashable, reading: Reading, options: ColumnOptions) -> bool:
@@ -33,24 +44,102 @@ def is_cut(name: Hashable, reading: Reading, options: ColumnOptions) -> bool:
 
 
 def edges_of(
-    name: Hashable, reading: Reading, weights: np.ndarray | None, options: ColumnOptions, notes: list[Note]
+    readings: Mapping[Hashable, Reading],
+    weights: np.ndarray | None,
+    options: ColumnOptions,
+    notes: list[Note],
+) -> Edges:
+    """The edges between the bins of each column of measurements."""
+    cut = [name for name, reading in readings.items() if is_cut(name, reading, options)]
+    edges: Edges = {}
+    wanted: dict[Hashable, int] = {}
+    for name in cut:
+        column, amounts, decimal = readings[name]
+        assert amounts is not None
+        if options.decimal is None and (example := _ambiguous(column.values, decimal)):
+            notes.append(Note("decimal", name, f"{example!r} read as {number(example):.15g}"))
+        bins = options.bins.get(name, options.bins.get(None))
+        if isinstance(bins, list):
+            edges[name] = given_edges(amounts, bins)
+        else:
+            wanted[name] = bins or (MAX_STATES - 1 if _binning(name, options) == "mdl" else DEFAULT_BINS)
+    for name, bins in wanted.items():
+        if (binning := _binning(name, options)) == "quantile":
+            edges[name] = _quantiles(readings[name], weights, bins)
+        elif binning == "width":
+            edges[name] = width_edges(np.asarray(readings[name].amounts), bins)
+    if rest := {name: bins for name, bins in wanted.items() if name not in edges}:
+        if options.binning == "mdl":
+            classes = _in_bins(readings[options.target], edges.get(options.target))
+            edges |= {
+                name: _for_target(readings[name], classes, weights, most) for name, most in rest.items()
+            }
+        else:
+            edges |= _together(readings, edges, rest, weights)
+    for name, bins in wanted.items():
+        binning, made = _binning(name, options), len(edges[name]) + 1
+        ties = ", as values repeat" * (made < bins and binning != "mdl")
+        if name not in options.bins or ties:
+            notes.append(
+                Note("binned", name, f"{made} {_KINDS_OF_BINS[binning]} bin{'s' * (made > 1)}{ties}")
+            )
+    return {name: edges[name] for name in cut}
+
+
+def _binning(name: Hashable, options: ColumnOptions) -> str:
+    return "quantile" if options.binning == "mdl" and name == options.target else options.binning
+
+
+def _quantiles(reading: Reading, weights: np.ndarray | None, bins: int) -> tuple[float, ...]:
+    return quantile_edges(np.asarray(reading.amounts), reading.column.counts(weights)[:-1], bins)
+
+
+def _in_bins(reading: Reading, edges: tuple[float, ...] | None) -> Column:
+    """The column cut at the edges, or as it is if there are none."""
+    if edges is None:
+        return reading.column
+    bins = np.searchsorted(edges, np.asarray(reading.amounts))
+    return Column(list(range(len(edges) + 1)), reading.column.looked_up(bins))
+
+
+def _for_target(
+    reading: Reading, classes: Column, weights: np.ndarray | None, most: int
 ) -> tuple[float, ...]:
-    """The edges between the bins of a column of measurements."""
-    column, amounts, decimal = reading
-    assert amounts is not None
-    if options.decimal is None and (example := _ambiguous(column.values, decimal)):
-        notes.append(Note("decimal", name, f"{example!r} read as {number(example):.15g}"))
-    bins = options.bins.get(name, options.bins.get(None, DEFAULT_BINS))
-    if isinstance(bins, list):
-        return given_edges(amounts, bins)
-    if options.binning == "width":
-        edges, kind = width_edges(amounts, bins), "equal-width"
-    else:
-        edges, kind = quantile_edges(amounts, column.counts(weights)[:-1], bins), "quantile"
-    ties = ", as values repeat" * (len(edges) + 1 < bins)
-    if name not in options.bins or ties:
-        notes.append(Note("binned", name, f"{len(edges) + 1} {kind} bins{ties}"))
-    return edges
+    amounts = np.unique(np.asarray(reading.amounts))
+    if len(amounts) > (places := _MOST_COUNTS // len(classes.values)):
+        amounts = np.append(_quantiles(reading, weights, places), amounts[-1])
+    by_amount = Column(
+        [None] * len(amounts), reading.column.looked_up(np.searchsorted(amounts, np.asarray(reading.amounts)))
+    )
+    counts = cross_counts(by_amount, classes, weights)
+    seen = counts.any(axis=1)
+    return mdl_edges(amounts[seen], counts[seen], most)
+
+
+def _together(
+    readings: Mapping[Hashable, Reading],
+    edges: Edges,
+    wanted: dict[Hashable, int],
+    weights: np.ndarray | None,
+) -> Edges:
+    names = sorted(wanted, key=canonical_key)
+    others = [
+        _in_bins(readings[name], edges.get(name))
+        for name in sorted(readings.keys() - wanted, key=canonical_key)
+    ]
+    others = [column for column in others if 0 < len(column.values) <= MAX_STATES]
+    rows = len(readings[names[0]].column.codes) if weights is None else int(weights.sum())
+    start = min(_FINE_BINS, isqrt(rows), isqrt(_MOST_COUNTS) // len(names))
+    fine = [_quantiles(readings[name], weights, max(start, 2 * wanted[name])) for name in names]
+    height = sum(len(own) + 1 for own in fine)
+    if (cells := height * (height + sum(len(column.values) for column in others))) > 8 * _MOST_COUNTS:
+        raise InputError(
+            f"Hartemink's bins for {len(names):,} measurements among {len(readings):,} columns need "
+            f"{cells:,} counts, over the limit of {8 * _MOST_COUNTS:,}; use {option('binning', 'quantile')}"
+        )
+    columns = [_in_bins(readings[name], own) for name, own in zip(names, fine, strict=True)]
+    found = hartemink_edges(fine, [wanted[name] for name in names], columns + others, weights)
+    return dict(zip(names, found, strict=True))
 
 
 def labels_of(

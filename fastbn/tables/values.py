@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
-from math import nan
+from math import inf, nan
 from numbers import Real
 from typing import Any
 
@@ -52,13 +53,17 @@ def number(value: Any, decimal: str = ".") -> float:
         bracket, sign, digits, minus = match.groups()
         size = float(digits.translate(_TO_PLAIN[decimal]))
         return -size if bracket or minus or sign in ("-", _MINUS) else size
-    return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, bool) else nan
+    try:
+        return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, bool) else nan
+    except OverflowError:
+        return inf if value > 0 else -inf
 
 
 def numbers(values: Sequence[Any], decimal: str = ".") -> np.ndarray:
     """`number` of each value."""
     if set(map(type, values)) <= {int, float}:
-        return np.array(values, float)
+        with suppress(OverflowError):
+            return np.array(values, float)
     return np.array([number(value, decimal) for value in values], float)
 
 
