@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from fastbn.data.encoding import ROLES, Encoding, known_columns
+from fastbn.data.encoding import Encoding, known_columns
+from fastbn.data.rows import ROLES, Rows
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError, check_choice, check_integer, listing
 from fastbn.graph.names import canonical_key, label_index, match_names
@@ -85,15 +86,8 @@ class Dataset:
     ) -> None:
         if cache_bytes is not None:
             check_integer("cache_bytes", cache_bytes, 0)
-        if isinstance(data, Dataset):
-            weights = data.weights if weights is None else weights
-            if intervened is None and data.intervened is not None:
-                intervened = data.intervened[data.indices(data.columns)].T
-            if data.has_unknown and options.get("missing") is None:
-                options["missing"] = "unknown"
-        check_same_order(data, intervened)
-        table, column_options = as_table(data, options, schema is None)
-        encoding = Encoding(table, schema, column_options, weights, intervened)
+        rows, column_options = as_rows(data, weights, intervened, options, schema is None)
+        encoding = Encoding(rows, schema, column_options)
         self._adopt(encoding, cache_bytes)
         if isinstance(data, Dataset):
             self._binning = self._binning or data._binning
@@ -111,7 +105,7 @@ class Dataset:
         self.intervened = self.left_out = encoding.intervened
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._cache_bytes = cache_bytes
-        self._set_weights(encoding.weights)
+        self._set_weights(encoding.rows.weights)
 
     def _set_weights(self, weights: np.ndarray | None) -> None:
         self.weights = weights
@@ -326,6 +320,21 @@ def encode_rows(data: Any, schema: Schema, *, unseen: str = "error") -> dict[Has
     """
     check_choice("unseen", unseen, UNSEEN)
     return known_columns(as_table(data, {})[0], schema, unseen)
+
+
+def as_rows(
+    data: Any, weights: Any, intervened: Any, options: dict[str, Any], inferred: bool
+) -> tuple[Rows, ColumnOptions]:
+    """`as_table` with weights and flags. A Dataset brings its own, and its unknown cells stay unknown."""
+    if isinstance(data, Dataset):
+        weights = data.weights if weights is None else weights
+        if intervened is None and data.intervened is not None:
+            intervened = data.intervened[data.indices(data.columns)].T
+        if data.has_unknown and options.get("missing") is None:
+            options = options | {"missing": "unknown"}
+    check_same_order(data, intervened)
+    table, rest = as_table(data, options, inferred)
+    return Rows.of(table, weights, intervened, rest.decimal), rest
 
 
 def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tuple[Columns, ColumnOptions]:

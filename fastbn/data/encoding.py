@@ -2,102 +2,66 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from fastbn.data.rows import Rows
 from fastbn.data.schema import Schema, UnseenError, nothing_seen
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import canonical_key, match_names
 from fastbn.tables.binning import bin_labels
-from fastbn.tables.columns import Column, Columns, n_rows, select_rows
+from fastbn.tables.columns import Column, Columns, n_rows
 from fastbn.tables.hints import column_of_counts, gap_codes
-from fastbn.tables.interventions import Flags, framed_flags, listed_flags
 from fastbn.tables.kinds import Reading, read_column, reason_to_leave_out
 from fastbn.tables.limits import check_columns
 from fastbn.tables.messages import Note, count_rows, option
-from fastbn.tables.options import ColumnOptions, find_columns, markers_by_column
+from fastbn.tables.options import ColumnOptions, markers_by_column
 from fastbn.tables.states import edges_of, labels_of
 from fastbn.tables.values import GAP
-from fastbn.tables.weights import are_fractions, checked_weights, column_weights, is_name
-
-# Why a schema leaves out the columns that say something about their rows, by the option that names them.
-ROLES = {"weights": "row weights", "intervened": "the nodes that were set"}
 
 
 class Encoding:
-    """A table encoded by a schema that is given or inferred. The table is used up.
+    """A table encoded by a schema that is given or inferred. The rows are used up.
 
     `codes` and `intervened` have a row for each of `names`. An unknown cell's code is its number of states.
     """
 
-    def __init__(
-        self, table: Columns, schema: Schema | None, options: ColumnOptions, weights: Any, intervened: Any
-    ) -> None:
-        if not n_rows(table):
-            raise InputError("the table has no rows" if table else "the table has no columns")
-        self.table = table
-        self.weights: np.ndarray | None = None
+    def __init__(self, rows: Rows, schema: Schema | None, options: ColumnOptions) -> None:
+        self.rows = rows
         self.notes: list[Note] = []
         self.target: Hashable | None = None
         # How the rows chose the bins, if they chose any.
         self.binning: str | None = None
         self.blank_rows = 0
-        self._left_out: dict[Hashable, str] = {}
-        self._flags: Flags = {} if intervened is None else self._flags_from(intervened)
-        if weights is not None:
-            self._weigh(weights, options.decimal)
+        self._left_out = dict(rows.roles)
         if schema is None:
-            self._infer(options.for_columns(table))
+            self._infer(options.for_columns(rows.table))
         else:
             self._follow(_with_options(schema, options), options)
         self.names = tuple(sorted(self.schema.states, key=canonical_key))
         self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
         self.codes = self._codes(encoded=schema is not None)
-        self.intervened = self._mask() if self._flags else None
-
-    @property
-    def _repeats(self) -> np.ndarray | None:
-        """How often each row counts in choosing kinds and bins: fractions stand for no number of rows."""
-        return None if are_fractions(self.weights) else self.weights
-
-    def _own_column(self, option: str, given: Any) -> tuple[Hashable, Column]:
-        (name,) = find_columns([given], self.table)
-        if name in self._left_out:
-            raise InputError(f"column {name!r} is named in both weights and intervened; choose one")
-        self._left_out[name] = ROLES[option]
-        return name, self.table[name]
-
-    def _flags_from(self, given: Any) -> Flags:
-        if is_name(given) and not hasattr(given, "__arrow_c_stream__"):
-            return listed_flags(*self._own_column("intervened", given), self.table)
-        return framed_flags(given, self.table)
-
-    def _weigh(self, given: Any, decimal: str | None) -> None:
-        if is_name(given):
-            self.weights = column_weights(*self._own_column("weights", given), decimal)
-        else:
-            self.weights = checked_weights(given, n_rows(self.table))
-        if not self.weights.all():
-            self._keep(self.weights > 0)
+        self.intervened = self._mask() if self.rows.flags else None
 
     def _infer(self, options: ColumnOptions) -> None:
         readings = self._kinds(options)
-        self.table.clear()
-        self.table = {name: reading.column for name, reading in readings.items()}
-        if self.weights is None and options.columns is None and (name := column_of_counts(readings)):
+        self.rows.table.clear()
+        self.rows.table = {name: reading.column for name, reading in readings.items()}
+        if self.rows.weights is None and options.columns is None and (name := column_of_counts(readings)):
             self.notes.append(Note("counts", name, f"if it does, give {option('weights', str(name))}"))
         if options.missing in ("drop", "error") and self._drop_gaps(options.missing):
-            readings = {name: read_column(column, options.decimal) for name, column in self.table.items()}
+            readings = {
+                name: read_column(column, options.decimal) for name, column in self.rows.table.items()
+            }
         if options.target is not None:
             self.target = options.target
             self._check_target()
         self.schema = self._schema(readings, options)
 
     def _check_target(self) -> None:
-        if self.target not in self.table:
+        if self.target not in self.rows.table:
             raise InputError(f"the target {self.target!r} is left out ({self._left_out[self.target]})")
-        column = self.table[self.target]
+        column = self.rows.table[self.target]
         seen = [column.values[code] for code in np.flatnonzero(column.counts()[:-1])]
         if len(seen) < 2:
             found = f"is {seen[0]!r} wherever it is seen" if seen else "has nothing but gaps"
@@ -107,22 +71,24 @@ class Encoding:
         """Leave the table as the states of a schema."""
         self.schema, missing = schema, options.missing or schema.missing
         self.target = None if options.target is None else schema.find(options.target)
-        found = match_names(schema.states, self.table)
+        found = match_names(schema.states, self.rows.table)
         if absent := [name for name in schema.states if name not in found]:
             raise InputError(
-                f"the table lacks the column {listing(absent)}{suggestion(absent[0], self.table)}"
+                f"the table lacks the column {listing(absent)}{suggestion(absent[0], self.rows.table)}"
             )
-        self._flags = {name: self._flags[own] for name, own in found.items() if own in self._flags}
+        self.rows.flags = {
+            name: self.rows.flags[own] for name, own in found.items() if own in self.rows.flags
+        }
         table = {}
         for name, own in found.items():
             labels = schema.states[name]
             codes = _new_codes(
-                schema, name, self.table[own], len(labels) if options.unseen == "unknown" else None
+                schema, name, self.rows.table[own], len(labels) if options.unseen == "unknown" else None
             )
             table[name] = Column([*labels, None], codes, declared=True)
-            if options.unseen == "unknown" and (unseen := table[name].counts(self._repeats)[-2]):
+            if options.unseen == "unknown" and (unseen := table[name].counts(self.rows.repeats)[-2]):
                 self.notes.append(Note("unseen", name, count_rows(unseen)))
-        self.table = {name: table[name] for name in schema.states}
+        self.rows.table = {name: table[name] for name in schema.states}
         # Where training had no gap, one is a value unseen.
         if missing in ("drop", "error") or (missing == "state" and options.unseen == "error"):
             self._drop_gaps(missing)
@@ -130,9 +96,9 @@ class Encoding:
     def _codes(self, encoded: bool) -> np.ndarray:
         """The table's states as one array, less the rows in which nothing is seen."""
         wide = self.n_states.max(initial=0) > 255
-        codes = np.empty((len(self.names), n_rows(self.table)), np.uint16 if wide else np.uint8)
+        codes = np.empty((len(self.names), n_rows(self.rows.table)), np.uint16 if wide else np.uint8)
         for row, name in zip(codes, self.names, strict=True):
-            column = self.table.pop(name)  # A large table is not held twice.
+            column = self.rows.table.pop(name)  # A large table is not held twice.
             row[:] = column.codes if encoded else self.schema.codes(name, column)
         unknown = codes.max(axis=1) >= self.n_states
         if not unknown.any():
@@ -149,13 +115,13 @@ class Encoding:
         if not seen.any():
             raise InputError("every cell of the table is unknown")
         self.blank_rows = len(seen) - np.count_nonzero(seen)
-        self._keep(seen)
+        self.rows = self.rows.select(seen)
         return codes.compress(seen, axis=1)
 
     def _mask(self) -> np.ndarray | None:
         mask = np.zeros(self.codes.shape, bool)
         for row, name in zip(mask, self.names, strict=True):
-            row[:] = self._flags.get(name, False)
+            row[:] = self.rows.flags.get(name, False)
             if row.all():
                 raise InputError(
                     f"{name!r} was set in every row, so no row shows what it depends on; add rows in which "
@@ -167,20 +133,20 @@ class Encoding:
         """The columns that the options leave in use, and that are worth a node."""
         left_out, readings = self._left_out, {}
         left_out.update(dict.fromkeys(options.drop, "dropped on request"))
-        chosen = dict.fromkeys(self.table if options.columns is None else options.columns)
-        for name in self.table:
+        chosen = dict.fromkeys(self.rows.table if options.columns is None else options.columns)
+        for name in self.rows.table:
             if name not in chosen:
                 left_out.setdefault(name, "not among the chosen columns")
         names = [name for name in chosen if name not in left_out]
         check_columns(len(names))
         for name in names:
-            column, markers = self.table[name], options.missing_values.get(name, ())
+            column, markers = self.rows.table[name], options.missing_values.get(name, ())
             if options.missing == "unknown" and GAP in column.values:
                 markers = (*markers, GAP)
             reading = read_column(column, options.decimal, markers)
             named = options.columns is not None or name in options.categorical or name in options.bins
             sure = named or reading.column.declared or name == options.target
-            if not sure and (reason := reason_to_leave_out(name, reading, self._repeats, self.notes)):
+            if not sure and (reason := reason_to_leave_out(name, reading, self.rows.repeats, self.notes)):
                 left_out[name] = reason
                 self.notes.append(Note("left out", name, reason))
             else:
@@ -192,10 +158,10 @@ class Encoding:
 
     def _drop_gaps(self, missing: str) -> bool:
         """Drop the rows that have gaps, if `missing` allows it, and say whether there were any."""
-        gapped = {name: column for name, column in self.table.items() if column.has_gaps()}
+        gapped = {name: column for name, column in self.rows.table.items() if column.has_gaps()}
         if not gapped:
             return False
-        keep = np.ones(n_rows(self.table), bool)
+        keep = np.ones(n_rows(self.rows.table), bool)
         for name, column in gapped.items():
             if missing != "drop":
                 way_out = f"{option('missing', 'state')} makes gaps a state"
@@ -206,24 +172,19 @@ class Encoding:
                     f"and {option('missing', 'drop')} drops their rows"
                 )
             keep &= column.codes >= 0
-            self.notes.append(Note("dropped", name, count_rows(column.counts(self._repeats)[-1])))
+            self.notes.append(Note("dropped", name, count_rows(column.counts(self.rows.repeats)[-1])))
         if not keep.any():
             advice = f"leave some out with {option('drop')}"
             raise InputError(f"every row has a gap, in {listing(gapped)}; {advice}")
-        self._keep(keep)
+        self.rows = self.rows.select(keep)
         return True
-
-    def _keep(self, rows: np.ndarray) -> None:
-        self.table = select_rows(self.table, rows)
-        self.weights = None if self.weights is None else self.weights[rows]
-        self._flags = {name: flags[rows] for name, flags in self._flags.items()}
 
     def _schema(self, readings: dict[Hashable, Reading], options: ColumnOptions) -> Schema:
         for name, reading in readings.items() if options.missing == "unknown" else ():
             if reading.column.codes.max() < 0:
                 raise nothing_seen(name)
         states, markers = {}, options.missing_values
-        edges = edges_of(readings, self._repeats, options, self.notes)
+        edges = edges_of(readings, self.rows.repeats, options, self.notes)
         if any(not isinstance(options.bins.get(name, options.bins.get(None)), list) for name in edges):
             self.binning = options.binning
         for name, reading in readings.items():
@@ -232,9 +193,11 @@ class Encoding:
             if name in edges:
                 labels = bin_labels(edges[name])
             else:
-                labels = labels_of(name, reading, self._repeats, options, self.notes)
+                labels = labels_of(name, reading, self.rows.repeats, options, self.notes)
             if options.missing != "unknown" and reading.column.has_gaps():
-                self.notes.append(Note("gaps", name, count_rows(reading.column.counts(self._repeats)[-1])))
+                self.notes.append(
+                    Note("gaps", name, count_rows(reading.column.counts(self.rows.repeats)[-1]))
+                )
                 labels = labels if GAP in labels else (*labels, GAP)
             if len(labels) == 1 and not (name in edges and options.binning == "mdl"):
                 self.notes.append(Note("constant", name, repr(labels[0])))

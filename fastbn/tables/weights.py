@@ -1,6 +1,5 @@
 """Row weights. Whole ones stand for repeated rows; fractions serve only to fit probabilities."""
 
-from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,6 @@ from fastbn.errors import InputError
 from fastbn.tables.columns import Column
 from fastbn.tables.limits import MAX_TOTAL_WEIGHT
 from fastbn.tables.values import numbers
-
-
-def is_name(given: Any) -> bool:
-    """Whether an option that takes a column's name or something for each row was given a name."""
-    return isinstance(given, str) or (isinstance(given, Hashable) and not isinstance(given, Iterable))
 
 
 def column_weights(name: object, column: Column, decimal: str | None) -> np.ndarray:
