@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from fastbn.errors import InputError
 from fastbn.tables.columns import Column, Columns, n_rows, select_rows
@@ -67,6 +68,4 @@ class Rows:
 
 def _is_name(given: Any) -> bool:
     """Whether an option that takes a column's name or something for each row was given a name."""
-    return isinstance(given, str) or not (
-        given is None or hasattr(given, "__len__") or hasattr(given, "__iter__")
-    )
+    return given is not None and pd.api.types.is_scalar(given)

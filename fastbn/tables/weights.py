@@ -25,7 +25,7 @@ def column_weights(name: object, column: Column, decimal: str | None) -> np.ndar
 
 def checked_weights(given: Any, rows: int, what: str = "weights") -> np.ndarray:
     """The weights as a new array: of int64 if all are whole, and otherwise of float64."""
-    total_range = f"the total must be above 0 and at most {MAX_TOTAL_WEIGHT:,}"
+    total_range = f"the total must be above zero and at most {MAX_TOTAL_WEIGHT:,}"
     try:
         weights = np.asarray(given)
         weights = weights if weights.dtype.kind in "iu" else weights.astype(float)
