@@ -158,7 +158,9 @@ class Dataset:
             n_states = self.n_states + (self.has_unknown and self.codes.max(axis=1) == self.n_states)
             with self._lock:
                 if self._engine is None:
-                    self._engine = Engine(self.codes, n_states, self.weights, self._cache_bytes, threads)
+                    self._engine = Engine(
+                        self.codes, n_states, self.weights, self._cache_bytes, threads, self.left_out
+                    )
         return self._engine
 
     def index(self, name: Hashable) -> int:
