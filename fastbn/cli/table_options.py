@@ -38,6 +38,7 @@ class TableOptions:
         intervened: The column that lists the nodes that an experiment set in each row, split by semicolons.
         missing: Gaps become a state (the default), are unknown values, drop their rows, or are an error.
         unseen: In rows for a saved network or result, a value that is no state is an error or unknown.
+            Default: an error, but unknown in cross-validate.
         missing_values: Values that mark a gap, in all columns (NA,-9) or in one (age=999).
         bins: A number of bins (5) or edges (18,65), for all measurements or for one (age=18,65). Default: 4.
         binning: Bins of equal weight, of equal width, for the target (mdl), or for all columns (hartemink).
@@ -57,10 +58,10 @@ class TableOptions:
     weights: Annotated[str | None, Parameter(metavar="COLUMN")] = None
     intervened: Annotated[str | None, Parameter(metavar="COLUMN")] = None
     missing: Literal["state", "unknown", "drop", "error"] | None = None
-    unseen: Literal["error", "unknown"] = "error"
+    unseen: Literal["error", "unknown"] | None = None
     missing_values: _ByColumn = ()
     bins: _ByColumn = ()
-    binning: Literal["quantile", "width", "mdl", "hartemink"] | None = None
+    binning: Literal["quantile", "width", "mdl", "hartemink"] = "quantile"
     target: Annotated[str | None, Parameter(metavar="COLUMN")] = None
     categorical: _Names = ()
     decimal: Literal[".", ","] | None = None

@@ -62,8 +62,9 @@ def test_mdl_with_a_limit_given_edges_gaps_and_a_measured_target(monkeypatch):
     data = Dataset(frame, binning="mdl", target="z")
     assert (data.target, data.schema.edges["z"]) == ("z", Dataset(frame).schema.edges["z"])
     monkeypatch.setattr(states, "_MOST_COUNTS", 90)
-    among_fewer = Dataset(frame, binning="mdl", target="y", bins=2).schema.edges["x"]
-    assert among_fewer == pytest.approx(edges["x"], abs=0.15)
+    tops = np.append(Dataset(frame, bins=30).schema.edges["x"], frame["x"].max())
+    rounded_up = plain_mdl(tops[np.searchsorted(tops, frame["x"])], frame["y"].to_numpy())
+    assert Dataset(frame, binning="mdl", target="y").schema.edges["x"] == pytest.approx(rounded_up)
 
 
 def plain_hartemink(frame, edges, bins):
