@@ -9,6 +9,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import IO, cast
 
@@ -36,8 +37,8 @@ def find_encoding(content: bytes, path: object) -> str:
     """The Unicode encoding that these bytes are in, or else Windows-1252, with a warning."""
     from charset_normalizer import from_bytes
 
-    # A free guess among the old code pages garbles short Western files.
-    if found := from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"]).best():
+    # A free guess among the old code pages garbles short Western files, and codes need not look like prose.
+    if found := from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=inf).best():
         return found.encoding
     message = (
         f"{path} is not Unicode, so it is read as Windows-1252; if its letters come out wrong, "

@@ -28,7 +28,7 @@ class TableOptions:
 
     Attributes:
         header: Whether the first row holds names. Without them, columns are numbered from 0.
-        skip_rows: How many lines to drop from the top, or a range of lines such as 2-3.
+        skip_rows: How many lines to drop from the top, or ranges of lines such as 2-3 or 1-1,4-5.
         delimiter: The character between cells, or tab or space. Default: found from the file.
         encoding: The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
         sheet: A workbook's sheet, by name or by position from 0. Default: the first with a table.
@@ -110,10 +110,15 @@ def _bins(items: list[str]) -> Any:
         ) from None
 
 
-def _skip_rows(text: str) -> int | range:
-    match = re.fullmatch(r"([0-9]{1,7})(?:-([0-9]{1,7}))?", text.strip())
-    if match and not match[2]:
-        return int(match[1])
-    if not match or not 0 < int(match[1]) <= int(match[2]):
-        raise InputError(f"--skip-rows takes a number of lines, or a range from 1 such as 2-3, not {text!r}")
-    return range(int(match[1]) - 1, int(match[2]))
+def _skip_rows(text: str) -> int | list[int]:
+    if re.fullmatch(r"[0-9]{1,7}", text.strip()):
+        return int(text)
+    lines: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"([0-9]{1,7})-([0-9]{1,7})", part.strip())
+        if not match or not 0 < int(match[1]) <= int(match[2]):
+            raise InputError(
+                f"--skip-rows takes a number of lines, or a range from 1 such as 2-3 or 1-1,4-5, not {text!r}"
+            )
+        lines += range(int(match[1]) - 1, int(match[2]))
+    return lines

@@ -16,7 +16,7 @@ from fastbn.data.rows import ROLES, Rows
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError, check_choice, check_integer, listing
 from fastbn.graph.names import canonical_key, label_index, match_names
-from fastbn.tables.columns import Column, Columns, code_type, table_of
+from fastbn.tables.columns import Column, Columns, code_type
 from fastbn.tables.interventions import check_same_order
 from fastbn.tables.limits import MAX_TABLE_CELLS
 from fastbn.tables.messages import announce, count_rows, option, warn
@@ -350,6 +350,8 @@ def as_table(data: Any, options: dict[str, Any], inferred: bool = False) -> tupl
     if isinstance(data, dict) and isinstance(next(iter(data.values()), None), Column):
         return dict(data), rest
     if not isinstance(data, Dataset):
+        from fastbn.tables.formats.frames import table_of
+
         return table_of(data), rest
     table = {}
     for name, labels in data.schema.states.items():

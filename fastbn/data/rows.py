@@ -47,7 +47,7 @@ class Rows:
         if name in self.roles:
             raise InputError(f"column {name!r} is named in both weights and intervened; choose one")
         self.roles[name] = ROLES[option]
-        return name, self.table[name]
+        return name, self.table[name].usable()
 
     @property
     def repeats(self) -> np.ndarray | None:

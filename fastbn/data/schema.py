@@ -124,7 +124,7 @@ class Schema:
 
         A value that is no state is an error, unless `unseen` gives a code for it.
         """
-        labels, values = self.states[name], column.values
+        labels, values = self.states[name], column.usable().values
         gap = labels.index(GAP) if GAP in labels else -1
         if gap < 0 and name not in self.missing_values and tuple(values) == labels:
             return column.codes

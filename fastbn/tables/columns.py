@@ -4,15 +4,17 @@ Cleaning, binning and matching then cost a step a distinct value, and one look-u
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from fastbn.errors import InputError, listing
-from fastbn.tables.limits import check_rows
+from fastbn.tables.messages import option
+
+# NumPy widens codes to 8 bytes before it uses them, so tall columns go a stretch at a time.
+_STRETCH = 1 << 16
 
 
 @dataclass(slots=True)
@@ -20,25 +22,44 @@ class Column:
     """`values[codes[i]]` is row i, and code -1 is a gap.
 
     `declared` values are states even if no row has them. Those `from_text` had no types in their file.
+    A column that cannot be used has only gaps, and a `refusal` for whoever tries.
     """
 
     values: list[Any]
     codes: np.ndarray
     declared: bool = False
     from_text: bool = False
+    refusal: str = ""
+
+    def usable(self) -> "Column":
+        """The column itself, unless it has a refusal."""
+        if self.refusal:
+            raise InputError(self.refusal)
+        return self
 
     def has_gaps(self) -> bool:
         return self.codes.dtype.kind == "i" and len(self.codes) > 0 and bool(self.codes.min() < 0)
 
     def counts(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The weight of each value, and last that of the gaps."""
-        shifted = np.add(self.codes, 1, dtype=np.intp)
-        return np.roll(np.bincount(shifted, weights, len(self.values) + 1).astype(np.int64), -1)
+        totals = np.zeros(len(self.values) + 1)
+        for rows in self._stretches():
+            shifted = np.add(self.codes[rows], 1, dtype=np.intp)
+            totals += np.bincount(shifted, None if weights is None else weights[rows], len(totals))
+        return np.roll(totals.astype(np.int64), -1)
 
     def looked_up(self, table: Sequence[int] | np.ndarray, gap: int = -1) -> np.ndarray:
         """Each row's entry of `table`, which has one for each value."""
         entries = np.append(np.asarray(table, np.intp), gap)
-        return entries.astype(code_type(entries.max())).take(self.codes)
+        entries = entries.astype(code_type(entries.max()))
+        found = np.empty(len(self.codes), entries.dtype)
+        for rows in self._stretches():
+            found[rows] = entries.take(self.codes[rows])
+        return found
+
+    def _stretches(self) -> Iterator[slice]:
+        size = max(_STRETCH, len(self.values))
+        return (slice(first, first + size) for first in range(0, len(self.codes), size))
 
     def relabelled(self, labels: list[Any]) -> "Column":
         """The column with a new label for each value. Equal labels merge, and None makes a gap."""
@@ -54,7 +75,7 @@ class Column:
         """The column with no spaces round its text, and gaps for its blank cells."""
         return self.relabelled([(v.strip() or None) if isinstance(v, str) else v for v in self.values])
 
-    def rows(self, keep: np.ndarray) -> "Column":
+    def rows(self, keep: np.ndarray | slice) -> "Column":
         """The chosen rows, as if the others had never been there."""
         column = replace(self, codes=self.codes[keep])
         if self.declared:
@@ -79,65 +100,36 @@ def select_rows(table: Columns, keep: np.ndarray) -> Columns:
     return {name: column.rows(keep) for name, column in table.items()}
 
 
+def refused(rows: int, refusal: str) -> Column:
+    """A column that does no harm until it is used."""
+    return Column([], np.broadcast_to(np.int8(-1), rows), refusal=refusal)
+
+
+def by_name(names: Sequence[Hashable], columns: Iterable[Column]) -> Columns:
+    """A table of these columns, in which a repeated name cannot be used."""
+    table = dict(zip(names, columns, strict=True))
+    for name in _repeated(names):
+        table[name] = refused(n_rows(table), _same_names([name]))
+    return table
+
+
+def tidy_table(names: Sequence[Hashable], columns: Iterable[Column]) -> Columns:
+    """`by_name`, with no spaces round names and text, for a file whose cells have types."""
+    names = [name.strip() if isinstance(name, str) else name for name in names]
+    return by_name(names, map(Column.stripped, columns))
+
+
 def check_names(names: Iterable[Hashable]) -> None:
-    repeated = [name for name, times in Counter(names).items() if times > 1]
-    if repeated:
-        raise InputError(f"more than one column is named {listing(repeated)}; give each its own name")
+    if repeated := _repeated(names):
+        raise InputError(_same_names(repeated))
 
 
-def table_of(data: Any) -> Columns:
-    """The columns of a pandas, polars or Arrow frame, a mapping of columns or a two-dimensional array."""
-    frame = data if isinstance(data, pd.DataFrame) else _as_frame(data)
-    check_rows(len(frame))
-    names = frame.columns.tolist()
-    check_names(names)
-    return {name: _column(name, series) for name, (_, series) in zip(names, frame.items(), strict=True)}
+def _repeated(names: Iterable[Hashable]) -> list[Hashable]:
+    return [name for name, times in Counter(names).items() if times > 1]
 
 
-def _column(name: Hashable, series: pd.Series) -> Column:
-    array = series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
-    if isinstance(array, pd.Categorical):
-        return Column(array.categories.tolist(), array.codes, declared=True)
-    try:
-        codes, distinct = pd.factorize(array)
-    except (TypeError, NotImplementedError) as error:
-        raise InputError(f"column {name!r} holds lists or other values that cannot be states") from error
-    values = (pd.Index(distinct) if distinct.dtype.kind in "mM" else distinct).tolist()
-    if distinct.dtype == object:
-        values = [
-            value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value for value in values
-        ]
-    return Column(values, codes.astype(code_type(len(values))))
-
-
-def _as_frame(data: Any) -> pd.DataFrame:
-    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.Series):
-        return _from_arrow(data)
-    if isinstance(data, np.ndarray) and data.ndim != 2 and not data.dtype.names:
-        raise InputError(f"an array must have two dimensions, rows and columns, not {data.ndim}")
-    if not isinstance(data, np.ndarray | Mapping | list | tuple):
-        raise InputError(f"data must be a Dataset, a frame, an array or a path, not {type(data).__name__}")
-    try:
-        return pd.DataFrame(dict(data) if isinstance(data, Mapping) else data, copy=False)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"the data is not a table: {error}") from error
-
-
-def _from_arrow(data: Any) -> pd.DataFrame:
-    import pyarrow as pa
-
-    try:
-        table = pa.table(data)
-    except pa.ArrowException as error:
-        raise InputError(f"data must be a table of columns, not {type(data).__name__}") from error
-    check_names(table.column_names)
-    # Whole numbers with gaps would otherwise turn into floats.
-    frame = table.to_pandas(
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+def _same_names(names: list[Hashable]) -> str:
+    return (
+        f"more than one column is named {listing(names)}; give each its own name, "
+        f"or leave them out with {option('drop')}"
     )
-    if table.schema.pandas_metadata is None:
-        # An unordered dictionary lists its values as the rows first show them.
-        for name, column in frame.items():
-            if isinstance(column.dtype, pd.CategoricalDtype) and not column.dtype.ordered:
-                frame[name] = column.cat.reorder_categories(column.cat.categories.sort_values())
-    return frame

@@ -8,7 +8,8 @@ import pandas as pd
 
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import match_names
-from fastbn.tables.columns import Column, Columns, n_rows, table_of
+from fastbn.tables.columns import Column, Columns, n_rows
+from fastbn.tables.formats.frames import table_of
 from fastbn.tables.values import is_gap_word
 
 # For each column that was ever set, True in the rows where it was.
@@ -62,7 +63,7 @@ def framed_flags(given: Any, table: Columns) -> Flags:
     if strange := [name for name in flags if name not in found]:
         nearest = suggestion(strange[0], table)
         raise InputError(f"intervened has flags for {listing(strange)}, which the table lacks{nearest}")
-    return {found[name]: _booleans(name, column) for name, column in flags.items()}
+    return {found[name]: _booleans(name, column.usable()) for name, column in flags.items()}
 
 
 def _booleans(name: Hashable, column: Column) -> np.ndarray:

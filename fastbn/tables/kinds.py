@@ -10,7 +10,7 @@ import numpy as np
 
 from fastbn.errors import listing
 from fastbn.tables.columns import Column
-from fastbn.tables.messages import Note, count_rows as count_rows
+from fastbn.tables.messages import Note
 from fastbn.tables.values import in_order, is_gap_word, marked, number, numbers
 
 # A column with more distinct values than this may hold measurements or names.
@@ -30,6 +30,7 @@ class Reading(NamedTuple):
 
 def read_column(column: Column, decimal: str | None, markers: Sequence[Any] = ()) -> Reading:
     """Make gaps of the markers, and find out whether the rest are numbers, among which NA is a gap too."""
+    column = column.usable()
     if markers:
         column = _without(column, marked(column.values, markers).tolist())
     if column.declared:
@@ -60,7 +61,7 @@ def reason_to_leave_out(
     serial = unique and amounts is not None and whole and np.ptp(amounts) == rows - 1
     if unique and isinstance(name, str) and _NO_NAME.fullmatch(name):
         return "row numbers" if whole else "row names"
-    id_name = isinstance(name, str) and _ID_NAME.fullmatch(name)
+    id_name = is_id_name(name)
     if serial and rows > 2 and id_name:
         return "row numbers"
     if distinct <= FEW_VALUES:
@@ -75,6 +76,10 @@ def reason_to_leave_out(
     if 0 < len(stray) <= 3:
         notes.append(Note("stray words", name, listing(in_order(stray))))
     return f"{distinct:,} values, mostly seen once or twice" if rare else None
+
+
+def is_id_name(name: Hashable) -> bool:
+    return isinstance(name, str) and bool(_ID_NAME.fullmatch(name))
 
 
 def words(values: Iterable[Any], decimal: str) -> Iterator[Any]:

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from fastbn.errors import InputError
 from fastbn.tables.messages import option
 
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 10_000
+MAX_ROWS = 100_000_000
+MAX_COLUMNS = 20_000
 MAX_STATES = 1_000
 MAX_TOTAL_WEIGHT = 2**31 - 1
 MAX_TABLE_CELLS = 2**27

@@ -29,6 +29,10 @@ _KINDS = {
         f"cut the measurements in {{}}; change that with {option('bins')} or {option('categorical')}",
     ),
     "decimal": ("ambiguous numbers", f"ambiguous numbers in {{}}; settle it with {option('decimal')}"),
+    "labelled": (
+        "labelled codes taken as numbers",
+        f"labelled codes count as measurements in {{}}; if they mean gaps, give {option('missing_values')}",
+    ),
     "stray words": (
         "words among numbers",
         f"words among the numbers keep {{}} from being cut into bins; "

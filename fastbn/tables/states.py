@@ -1,6 +1,7 @@
 """The states of a column whose kind is known: bins for measurements, and otherwise its values."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from math import isnan, isqrt
 from typing import Any
 
@@ -15,7 +16,7 @@ from fastbn.tables.kinds import FEW_VALUES, Reading, words
 from fastbn.tables.limits import MAX_STATES, check_states
 from fastbn.tables.messages import Note, option
 from fastbn.tables.options import DEFAULT_BINS, ColumnOptions
-from fastbn.tables.values import in_order, is_gap_word, number, spelling, typed
+from fastbn.tables.values import Labelled, in_order, is_gap_word, number, plain, spelling, typed
 
 Edges = dict[Hashable, tuple[float, ...]]
 
@@ -58,6 +59,8 @@ def edges_of(
         assert amounts is not None
         if options.decimal is None and (example := _ambiguous(column.values, decimal)):
             notes.append(Note("decimal", name, f"{example!r} read as {number(example):.15g}"))
+        if labelled := [f"{value.code} {value!r}" for value in column.values if type(value) is Labelled]:
+            notes.append(Note("labelled", name, ", ".join(labelled[:8])))
         bins = options.bins.get(name, options.bins.get(None))
         if isinstance(bins, list):
             edges[name] = given_edges(amounts, bins)
@@ -146,7 +149,7 @@ def labels_of(
     name: Hashable, reading: Reading, weights: np.ndarray | None, options: ColumnOptions, notes: list[Note]
 ) -> tuple[Any, ...]:
     """The states of a column that is not cut, in their order."""
-    column = reading.column
+    column = replace(reading.column, values=plain(reading.column.values))
     check_states(name, len(column.values))
     if column.declared and not options.merge_spellings:
         return tuple(column.values)

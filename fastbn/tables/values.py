@@ -28,10 +28,28 @@ _MINUS = "\N{MINUS SIGN}"
 _NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # Full-width forms, as typed in East Asia
 
 
+class Labelled(str):
+    """A value label of Stata, SPSS or SAS: text that is also the number of its code."""
+
+    code: Any
+
+
+def plain(values: Iterable[Any]) -> list[Any]:
+    """The values, with each value label as mere text."""
+    return [str(value) if isinstance(value, Labelled) else value for value in values]
+
+
+def whole(values: list[Any]) -> list[Any]:
+    """Floats as integers if all are whole, for the formats that keep every number as a float."""
+    if all(type(value) is float and value.is_integer() and abs(value) < 2**53 for value in values):
+        return list(map(int, values))
+    return values
+
+
 def _number_pattern(decimal: str, groupers: str) -> re.Pattern[str]:
     """Its groups: an opening bracket, a sign, the digits, and a minus sign at the end."""
-    whole = rf"(?:[1-9]\d{{0,2}}(?:[{groupers}]\d{{3}})+|\d+)"
-    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?|[Ii]nf(?:inity)?"
+    units = rf"(?:[1-9]\d{{0,2}}(?:[{groupers}]\d{{3}})+|\d+)"
+    digits = rf"(?:{units}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?|[Ii]nf(?:inity)?"
     return re.compile(rf"(\()?{_UNIT}([-+{_MINUS}])?{_UNIT}({digits}){_UNIT}(?(1)\)|(-)?)")
 
 
@@ -46,6 +64,8 @@ def number(value: Any, decimal: str = ".") -> float:
     """The number that a value is or spells, or NaN. Text may be formatted, as in 12% or ($1,200.50)."""
     if type(value) is float:
         return value
+    if type(value) is Labelled:
+        return number(value.code)
     if isinstance(value, str):
         match = _NUMBER[decimal].fullmatch((value if value.isascii() else value.translate(_NARROW)).strip())
         if not match:

@@ -149,8 +149,8 @@ def test_mistakes_are_named(data, options, message):
 def test_limits(read, monkeypatch):
     with pytest.raises(InputError, match=r"'a' has 1,001 states.*drop="):
         Dataset({"a": range(1001)}, categorical=True)
-    with pytest.raises(InputError, match=r"10,000,001 rows.*weights="):
-        Dataset(np.zeros((10_000_001, 1), np.uint8))
+    with pytest.raises(InputError, match=r"100,000,001 rows.*weights="):
+        Dataset(np.broadcast_to(np.uint8(0), (100_000_001, 1)))
     monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
     text = "a,b,c\n1,2,3\n3,2,1\n"
     for table in (lambda: read(text), lambda: Dataset(np.eye(3))):

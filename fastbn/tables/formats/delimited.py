@@ -1,28 +1,35 @@
 """CSV and its kin, parsed a block at a time so that only the codes are ever held in full."""
 
-import csv
 import io
 import re
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import islice
 from statistics import mode
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from fastbn.errors import InputError
-from fastbn.tables.columns import Column, Columns, check_names, code_type, select_rows
+from fastbn.tables.columns import Column, Columns, by_name, check_names
+from fastbn.tables.formats.dictionaries import Part, joined, parts_of
 from fastbn.tables.formats.headers import (
-    UNNAMED,
+    Layout,
     Row,
     find_layout,
+    place_spare_cell,
     point_out_odd_rows,
-    without_repeated_headers,
+    repeated_headers,
+)
+from fastbn.tables.formats.quotes import (
+    check_lines,
+    check_stray_quotes,
+    is_well_quoted,
+    split_rows,
+    without_backslashes,
 )
 from fastbn.tables.limits import MAX_STATES, check_columns, check_rows
 from fastbn.tables.messages import option, warn
@@ -34,20 +41,26 @@ _HEAD_ROWS = 100
 _MOST_THREADS = 4
 
 
+def read_text_table(file: IO[bytes], options: FileOptions, all_columns: bool) -> Columns:
+    """The table in a file of text, whose encoding the options give."""
+    with io.TextIOWrapper(file, options.encoding) as text:
+        return read_delimited(text, options, all_columns)
+
+
 def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Columns:
     """The table in a stream of text. Unless `all_columns` are to be used, there may be any number."""
     skipped = options.skipped()
     head = list(_head(text, skipped))
     if binary := next((number for number, line in enumerate(head, 1) if "\0" in line), None):
         raise InputError(f"line {binary} holds a NUL byte; if this is a text file, give {option('encoding')}")
-    delimiter = options.delimiter or find_delimiter("".join(head))
-    spaces = _spaces_a_line(head) if delimiter == " " else None
-    tidy_head = _tidy("".join(head), delimiter, spaces)
-    rows = list(islice(_rows(io.StringIO(tidy_head), delimiter, 1), _HEAD_ROWS))
+    start = "".join(head)
+    delimiter = options.delimiter or _delimiter(without_backslashes(start, DELIMITERS))
+    spaces = _spaces_a_line(without_backslashes(start, " ")) if delimiter == " " else None
+    rows = list(islice(split_rows(_tidy(start, delimiter, spaces), delimiter, 1), _HEAD_ROWS))
     if not rows:
         raise InputError("no row is left after skip_rows" if skipped else "the file is empty")
     layout = find_layout(rows, options.header)
-    width = len(layout.names)
+    width = len(layout.names) + layout.spare_cell
     if width == 1 and options.delimiter is None and set(rows[0].cells[0]) & set("\t;|"):
         raise InputError(f"cannot tell what separates the cells; give {option('delimiter')}")
     if width == 1 and set(rows[0].cells[0]) & set("\t;|,:"):
@@ -57,34 +70,47 @@ def read_delimited(text: IO[str], options: FileOptions, all_columns: bool) -> Co
         )
     if all_columns:
         check_columns(sum(name != "" for name in layout.names))
-
-    parts: list[list[tuple[pa.Array, np.ndarray]]] = [[] for _ in range(width)]
-    n_rows, line = 0, layout.lines_above + 1
+        check_names(name for name in layout.names if name != "")
     # Each block costs a few calls a column, so a wide table needs larger ones.
     blocks = _blocks("".join(head[layout.lines_above :]), text, max(BLOCK_CHARACTERS, 2000 * width))
-    for cells in _parsed(blocks, delimiter, spaces, width, line):
+    columns = _columns(_parsed(blocks, delimiter, spaces, width, layout.lines_above + 1), width)
+    return _named(columns, layout, [row for row in rows if row.line > layout.lines_above], options)
+
+
+def _columns(blocks: Iterable[pa.Table], width: int) -> list[Column]:
+    """The cells of all blocks, less the blank rows."""
+    parts: list[list[Part]] = [[] for _ in range(width)]
+    n_rows = 0
+    for cells in blocks:
         n_rows += cells.num_rows
         check_rows(n_rows)
         for part, column in zip(parts, cells.columns, strict=True):
-            for chunk in column.chunks:
-                part.append(
-                    (chunk.dictionary, chunk.indices.to_numpy().astype(code_type(len(chunk.dictionary))))
-                )
+            part += parts_of(column)
     if not n_rows:
         raise InputError("the table has a header but no rows")
+    columns = [_column(part) for part in parts]
+    blank = columns[0].codes < 0
+    for column in columns:
+        blank &= column.codes < 0
+        if not blank.any():
+            return columns
+    return [column.rows(~blank) for column in columns]
 
-    columns = [_joined(part) for part in parts]
-    named = [
-        (name if name != "" else f"{UNNAMED}{position}", column)
-        for position, (name, column) in enumerate(zip(layout.names, columns, strict=True))
-        if column.values or (name != "" and options.header is not False)
-    ]
-    check_names(name for name, _ in named)
-    table = without_repeated_headers(_without_blank_rows(dict(named)))
-    if table:
-        first_line = next((row.line for row in rows if row.line > layout.lines_above), line)
-        point_out_odd_rows(table, first_line, options.header is not False)
-    return table
+
+def _named(columns: list[Column], layout: Layout, top: list[Row], options: FileOptions) -> Columns:
+    """The columns under their names, less copies of the header and the empty columns that have none."""
+    has_header = options.header is not False
+    names: Sequence[Hashable] = layout.names
+    if layout.spare_cell:
+        names = place_spare_cell(names, columns, top[0])
+    if (copies := repeated_headers(names, columns)) is not None:
+        columns = [column.rows(~copies) for column in columns]
+    if len(columns[0].codes):
+        point_out_odd_rows(columns, top, options.skipped(), has_header)
+    kept = [i for i, column in enumerate(columns) if column.values or (names[i] != "" and has_header)]
+    return by_name(
+        [f"Unnamed: {i}" if names[i] == "" else names[i] for i in kept], [columns[i] for i in kept]
+    )
 
 
 def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
@@ -99,15 +125,30 @@ def _head(text: IO[str], skipped: Collection[int]) -> Iterator[str]:
             return
 
 
-def _spaces_a_line(head: list[str]) -> int | None:
+def _delimiter(start: str) -> str:
+    """The delimiter that a text shows, with a warning if another would split its lines as evenly."""
+    present = [mark for mark in DELIMITERS.strip(" ") if mark in start]
+    # Those that leave each quoted stretch a whole cell go first. Spaces do that in any prose.
+    likely = [mark for mark in present if is_well_quoted(start, mark)] if present[1:] else []
+    found = find_delimiter(start, "".join(dict.fromkeys([*likely, *DELIMITERS])))
+    for rival in (mark for mark in likely if mark != found):
+        counts = {re.sub(r"\d,\d|, ", "", line).count(rival) for line in bare_lines(start)}
+        if len(counts) == 1 and 0 not in counts:
+            warn(f"split the cells at {found!r}, though {rival!r} fits too; see {option('delimiter')}")
+    return found
+
+
+def _spaces_a_line(start: str) -> int | None:
     """How many spaces a line has if single ones separate the cells, so that two mark an empty cell."""
-    lines = bare_lines("".join(head))
+    lines = bare_lines(start)
     usual = mode([line.count(" ") for line in lines] or [0])
-    return usual if any(line.count(" ") == usual == len(line.split()) - 1 for line in lines) else None
+    over_row_names = lines[:1] == [" ".join("q" * usual)] and all(line.startswith("q ") for line in lines)
+    full = any(line.count(" ") == usual == len(line.split()) - 1 for line in lines)
+    return usual if full or over_row_names else None
 
 
 def _tidy(block: str, delimiter: str, spaces: int | None) -> str:
-    """Text without spaces that would mislead the parser: runs that align cells, and those before quotes."""
+    """Text without what would mislead the parser: escapes, and spaces that align cells or precede quotes."""
 
     def without_runs(text: str) -> str:
         return re.sub(rf"(?m)({QUOTED})|^[ \t]+|[ \t]+$|( )[ \t]+", r"\1\2", text)
@@ -115,6 +156,7 @@ def _tidy(block: str, delimiter: str, spaces: int | None) -> str:
     def unless_it_fits(line: re.Match[str]) -> str:
         return line[0] if re.sub(QUOTED, "", line[0]).count(" ") == spaces else without_runs(line[0])
 
+    block = without_backslashes(block, delimiter)
     if delimiter == " ":
         if not any(run in f"\n{block}\n" for run in ("  ", "\n ", " \n", "\t")):
             return block
@@ -124,22 +166,6 @@ def _tidy(block: str, delimiter: str, spaces: int | None) -> str:
     if '"' in block and ' "' in block:
         return re.sub(rf"(?m)(?:^|(?<={re.escape(delimiter)})) *((?:{QUOTED})+)", r"\1", block)
     return block
-
-
-def _rows(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Row]:
-    # A quote that is never closed would swallow the last, blank line.
-    reader = csv.reader(chain(lines, ["\n", "\n"]), delimiter=delimiter)
-    held, line = None, first_line
-    try:
-        for cells in reader:
-            if held:
-                yield held
-            row = Row([cell.strip() for cell in cells], line, first_line + reader.line_num - 1)
-            held, line = row if cells and (row.filled or "\n" in cells[-1]) else None, row.last_line + 1
-    except csv.Error as error:
-        raise InputError(f"line {line:,} has an endless cell; is a quote left open?") from error
-    if held:
-        raise InputError(f"line {held.line:,} opens a quote that is never closed")
 
 
 def _blocks(start: str, text: IO[str], size: int) -> Iterator[str]:
@@ -174,11 +200,11 @@ def _parsed(
 
 def _parse(block: str, delimiter: str, width: int, first_line: int) -> pa.Table:
     if '"' in block and block.count('"') % 2:
-        _check_lines(block, delimiter, width, first_line)  # Arrow would read on to the end without a word.
+        check_lines(block, delimiter, width, first_line)  # Arrow would read on to the end without a word.
     content = block.encode()
     names = [str(position) for position in range(width)]
     try:
-        return pyarrow.csv.read_csv(
+        cells = pyarrow.csv.read_csv(
             pa.BufferReader(content),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
             pyarrow.csv.ParseOptions(
@@ -193,30 +219,18 @@ def _parse(block: str, delimiter: str, width: int, first_line: int) -> pa.Table:
             ),
         )
     except pa.ArrowInvalid as error:
-        _check_lines(block, delimiter, width, first_line)
+        check_lines(block, delimiter, width, first_line)
         raise InputError(f"cannot parse the rows from line {first_line:,}: {str(error)[:200]!r}") from error
+    if '"' in block and block.count("\n") > cells.num_rows:
+        check_stray_quotes(block, delimiter, first_line, cells)
+    return cells
 
 
-def _check_lines(block: str, delimiter: str, width: int, first_line: int) -> None:
-    for row in _rows(io.StringIO(block), delimiter, first_line):
-        if len(row.cells) != width and row.filled:
-            raise InputError(
-                f"line {row.line:,} has {len(row.cells):,} cell{'s' * (len(row.cells) > 1)} "
-                f"where the table has {width:,}, separated by {delimiter!r}; "
-                f"mend it, or see {option('skip_rows')} and {option('delimiter')}"
-            )
-
-
-def _joined(parts: list[tuple[pa.Array, np.ndarray]]) -> Column:
-    """One column from its blocks, each with its own values. Empties `parts`, to free their memory."""
-    merged = pc.utf8_trim_whitespace(pa.concat_arrays([values for values, _ in parts])).dictionary_encode()
-    positions = merged.indices.to_numpy().astype(code_type(len(merged.dictionary)))
-    starts = np.cumsum([0, *(len(values) for values, _ in parts)])
-    codes = np.concatenate(
-        [positions[start:].take(own) for start, (_, own) in zip(starts, parts, strict=False)]
-    )
+def _column(parts: list[Part]) -> Column:
+    """One column from its blocks. Empties `parts`, to free their memory."""
+    texts, codes = joined(parts, pc.utf8_trim_whitespace)
     parts.clear()
-    values = _measurements(merged.dictionary) or merged.dictionary.to_pylist()
+    values = _measurements(texts) or texts.to_pylist()
     column = Column(values, codes, from_text=True)
     return column.relabelled([None if value == "" else value for value in values]) if "" in values else column
 
@@ -234,12 +248,3 @@ def _measurements(texts: pa.Array) -> list[float | str] | None:
     for position, word in zip(pc.indices_nonzero(pc.invert(plain)).to_pylist(), words, strict=True):
         values[position] = word
     return values
-
-
-def _without_blank_rows(table: Columns) -> Columns:
-    blank = None
-    for column in table.values():
-        blank = column.codes < 0 if blank is None else blank & (column.codes < 0)
-        if not blank.any():
-            return table
-    return table if blank is None else select_rows(table, ~blank)

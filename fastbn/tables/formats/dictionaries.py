@@ -1,0 +1,33 @@
+"""Arrow's columns come in parts, each with a dictionary of its own; a Column has one for all its rows."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from fastbn.tables.columns import Column, code_type
+
+Part: TypeAlias = tuple[pa.Array, np.ndarray]
+"""Some values, and for each row a position among them, or -1."""
+
+
+def parts_of(column: pa.ChunkedArray) -> list[Part]:
+    """The parts of a column of dictionaries, with codes of the smallest type."""
+    parts = []
+    for chunk in column.chunks:
+        indices = chunk.indices.cast(pa.int64()).fill_null(-1) if chunk.null_count else chunk.indices
+        parts.append((chunk.dictionary, indices.to_numpy().astype(code_type(len(chunk.dictionary)))))
+    return parts
+
+
+def joined(parts: list[Part], tidy: Callable[[pa.Array], pa.Array] = lambda values: values) -> Part:
+    """One or more parts as one, whose values are all different once they are tidy, and none null."""
+    merged = tidy(pa.concat_arrays([values for values, _ in parts])).dictionary_encode()
+    positions = (merged.indices.fill_null(-1) if merged.null_count else merged.indices).to_numpy()
+    codes = np.empty(sum(len(own) for _, own in parts), code_type(len(merged.dictionary)))
+    first = row = 0
+    for values, own in parts:
+        codes[row : row + len(own)] = Column([], own).looked_up(positions[first : first + len(values)])
+        first, row = first + len(values), row + len(own)
+    return merged.dictionary, codes

@@ -1,0 +1,121 @@
+"""Tables in memory: the frames of pandas, polars and Arrow, arrays and mappings."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import types
+
+from fastbn.errors import InputError
+from fastbn.tables.columns import Column, Columns, by_name, code_type, refused
+from fastbn.tables.formats.dictionaries import joined, parts_of
+from fastbn.tables.limits import check_rows
+
+
+def table_of(data: Any) -> Columns:
+    """The columns of a pandas, polars or Arrow frame, a mapping of columns or a two-dimensional array."""
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pd.Series):
+        try:
+            table = pa.table(data)
+        except pa.ArrowException as error:
+            raise InputError(f"data must be a table of columns, not {type(data).__name__}") from error
+        check_rows(table.num_rows)
+        fields, names = arrow_names(table.schema)
+        return by_name(names, arrow_columns(table.select(fields), names))
+    frame = data if isinstance(data, pd.DataFrame) else _as_frame(data)
+    check_rows(len(frame))
+    names = frame.columns.tolist()
+    return by_name(names, map(_column, names, (series for _, series in frame.items())))
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, np.ndarray) and data.ndim != 2 and not data.dtype.names:
+        raise InputError(f"an array must have two dimensions, rows and columns, not {data.ndim}")
+    if not isinstance(data, np.ndarray | Mapping | list | tuple):
+        raise InputError(f"data must be a Dataset, a frame, an array or a path, not {type(data).__name__}")
+    try:
+        return pd.DataFrame(dict(data) if isinstance(data, Mapping) else data, copy=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"the data is not a table: {error}") from error
+
+
+def _column(name: Hashable, series: pd.Series) -> Column:
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return Column(dtype.categories.tolist(), series.array.codes, declared=True)
+    if isinstance(dtype, pd.ArrowDtype) and types.is_dictionary(dtype.pyarrow_dtype):
+        return _arrow_column(pa.table([series.array], ["cells"])[0]).rows(slice(None))
+    array = np.asarray(series, dtype.newbyteorder("=")) if isinstance(dtype, np.dtype) else series.array
+    try:
+        codes, distinct = pd.factorize(array)
+    except (TypeError, NotImplementedError):
+        return refused(len(series), f"column {name!r} holds lists or other values that cannot be states")
+    values = (pd.Index(distinct) if distinct.dtype.kind in "mM" else distinct).tolist()
+    if distinct.dtype == object:
+        values = [
+            value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value for value in values
+        ]
+    return Column(values, codes.astype(code_type(len(values))))
+
+
+def arrow_names(schema: pa.Schema) -> tuple[list[int], list[Hashable]]:
+    """The positions and names of the columns. What pandas wrote may have an index, and names of any type."""
+    written = schema.pandas_metadata or {}
+    index = written.get("index_columns", ())
+    fields = [position for position, name in enumerate(schema.names) if name not in index]
+    kinds = [level["pandas_type"] for level in written.get("column_indexes", ())]
+    if kinds in ([], ["unicode"], ["object"]):
+        return fields, [schema.field(position).name for position in fields]
+    return fields, schema.empty_table().to_pandas().columns.tolist()
+
+
+def arrow_columns(table: pa.Table, names: list[Hashable]) -> Iterator[Column]:
+    """Each column in turn. Those of rarer types go through pandas, which knows the ones that it wrote."""
+    kinds = table.schema.types
+    rare = [i for i, kind in enumerate(kinds) if not (types.is_dictionary(kind) or _is_plain(kind))]
+    converted = table.select(rare).to_pandas().items() if rare else iter(())
+    from_pandas = b"pandas" in (table.schema.metadata or ())
+    for name, kind, cells in zip(names, kinds, table.columns, strict=True):
+        if types.is_dictionary(kind):
+            column = _arrow_column(cells)
+            column.declared = True
+            # An unordered dictionary lists its values as the rows first show them.
+            yield column if kind.ordered or from_pandas else _sorted(column)
+        else:
+            yield _arrow_column(cells) if _is_plain(kind) else _column(name, next(converted)[1])
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    """Whether Arrow makes the same Python values of this type as pandas would."""
+    return types.is_integer(kind) or kind.id in _PLAIN
+
+
+_PLAIN = {kind.id for kind in (pa.bool_(), pa.float32(), pa.float64(), pa.string(), pa.large_string())}
+_PLAIN.add(pa.string_view().id)
+
+
+def _arrow_column(cells: pa.ChunkedArray) -> Column:
+    if not len(cells):
+        return Column([], np.empty(0, np.int8))
+    if types.is_dictionary(cells.type):
+        distinct, codes = joined([(_without_views(values), own) for values, own in parts_of(cells)])
+    else:
+        parts = parts_of(_without_views(cells).dictionary_encode())  # These share one dictionary.
+        distinct, codes = parts[-1][0], np.concatenate([own for _, own in parts])
+    values = distinct.to_pylist() if _is_plain(distinct.type) else distinct.to_pandas().tolist()
+    column = Column(values, codes)
+    if types.is_floating(distinct.type):
+        return column.relabelled([value if value == value else None for value in values])
+    return column
+
+
+def _without_views(values: Any) -> Any:
+    """Polars' strings as ordinary ones, for which Arrow has every function."""
+    return values.cast(pa.large_string()) if types.is_string_view(values.type) else values
+
+
+def _sorted(column: Column) -> Column:
+    order = sorted(range(len(column.values)), key=column.values.__getitem__)
+    return Column([column.values[i] for i in order], column.looked_up(np.argsort(order)), declared=True)
