@@ -119,13 +119,13 @@ def test_other_formats_read_as_the_clean_file(tmp_path, cells, name):
 
 
 def test_typed_formats_keep_declared_states_and_gaps(tmp_path, cells):
-    frame = pd.DataFrame({"a": pd.Categorical(["lo", "hi", None], ["lo", "mid", "hi"]), "n": [1, None, 2]})
-    frame.astype({"n": "Int64"}).to_parquet(tmp_path / "t.parquet")
+    frame = pd.DataFrame({"a": pd.Categorical(["lo", "hi", None], ["lo", "mid", "hi"]), "x": [1, None, 2]})
+    frame.astype({"x": "Int64"}).to_parquet(tmp_path / "t.parquet")
     frame.to_stata(tmp_path / "old.dta", write_index=False)
     with pytest.warns(DataWarning, match="gaps"):
         parquet, stata = read_table(tmp_path / "t.parquet"), read_table(tmp_path / "old.dta")
     assert parquet.schema.states["a"] == ("lo", "mid", "hi", "(missing)")
-    assert cells(parquet) == cells(stata) == {"a": ["lo", "hi", "(missing)"], "n": [1, "(missing)", 2]}
+    assert cells(parquet) == cells(stata) == {"a": ["lo", "hi", "(missing)"], "x": [1, "(missing)", 2]}
 
 
 def test_sheets(tmp_path, cells):
