@@ -10,8 +10,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "errors": ["DataWarning", "InputError"],
-    "graph.dag": ["Dag"],
-    "graph.cpdag": ["Cpdag"],
+    "graph.dag": ["Cpdag", "Dag"],
     "graph.comparison": ["compare"],
     "graph.constraints": ["Constraints"],
     "data.dataset": ["Dataset"],
@@ -59,8 +58,7 @@ if TYPE_CHECKING:
     from fastbn.errors import DataWarning as DataWarning, InputError as InputError
     from fastbn.graph.comparison import compare as compare
     from fastbn.graph.constraints import Constraints as Constraints
-    from fastbn.graph.cpdag import Cpdag as Cpdag
-    from fastbn.graph.dag import Dag as Dag
+    from fastbn.graph.dag import Cpdag as Cpdag, Dag as Dag
     from fastbn.network.files import (
         load_graph as load_graph,
         load_network as load_network,

@@ -1,7 +1,7 @@
 """What the user knows about the graph beforehand."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from math import inf
@@ -88,6 +88,32 @@ class Constraints:
     def tier_numbers(self) -> dict[Hashable, int]:
         """The number of each tiered column's tier."""
         return {name: number for number, tier in enumerate(self.tiers or ()) for name in tier}
+
+    def one_way(self, nodes: Sequence[Hashable]) -> Callable[[Hashable, Hashable], bool]:
+        """A test of whether an arc (parent, child) between two of the nodes may not be reversed.
+
+        `max_parents` fixes none: equivalent graphs have the same sizes of family.
+        """
+        # As in a table, the name "3" finds the node 3.
+        known = {str(node): node for node in nodes} | {node: node for node in nodes}
+
+        def find(name: Hashable) -> Hashable:
+            if name not in known and str(name) not in known:
+                raise unknown("node", name, nodes)
+            return known[name if name in known else str(name)]
+
+        required, forbidden, allowed = (
+            {(find(parent), find(child)) for parent, child in pairs or ()}
+            for pairs in (self.required, self.forbidden, self.allowed)
+        )
+        place = {find(name): number for number, name in enumerate(self.order or ())}
+        tier = {find(name): number for name, number in self.tier_numbers().items()}
+        return lambda parent, child: (
+            (parent, child) in required
+            or (child, parent) in forbidden
+            or (self.allowed is not None and (child, parent) not in allowed)
+            or any(rank.get(parent, inf) < rank.get(child, -1) for rank in (place, tier))
+        )
 
 
 def _sorted(items: Any) -> Any:

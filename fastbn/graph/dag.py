@@ -1,4 +1,4 @@
-"""Directed acyclic graphs."""
+"""Directed acyclic graphs and their equivalence classes, each of which gives the other."""
 
 from __future__ import annotations
 
@@ -8,13 +8,16 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastbn.errors import InputError, import_extra, known_options, listing, unknown
-from fastbn.graph.cpdag import Cpdag, equivalence_class
+from fastbn.graph.equivalence import fixed_by, settled_parents
 from fastbn.graph.names import label_index, match_names
+from fastbn.graph.pdag import Pdag
 
 if TYPE_CHECKING:
     from os import PathLike
 
     import pandas as pd
+
+    from fastbn.graph.constraints import Constraints
 
 Arc: TypeAlias = tuple[Hashable, Hashable]
 
@@ -80,9 +83,29 @@ class Dag:
         """The nodes, parents before children."""
         return self._order
 
-    def cpdag(self) -> Cpdag:
-        """The graph's equivalence class."""
-        return equivalence_class(self)
+    @known_options
+    def cpdag(
+        self, constraints: Constraints | None = None, experiments: Iterable[Iterable[Hashable]] = ()
+    ) -> Cpdag:
+        """The graph's equivalence class: the graphs that neither data nor the constraints can tell from it.
+
+        Each of the `experiments` lists nodes that were set together.
+        """
+        if constraints is not None and not hasattr(constraints, "one_way"):
+            raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+        try:
+            sets = [
+                [*map(self._known, [nodes] if isinstance(nodes, str) else nodes)] for nodes in experiments
+            ]
+        except TypeError:
+            raise InputError("experiments must be a list of lists, each of the nodes set together") from None
+        parents = {node: set(self._parents[node]) for node in self._order}
+        settled = settled_parents(parents, fixed_by(self._nodes, constraints, sets))
+        return Cpdag(
+            self._nodes,
+            [(parent, child) for parent, child in self._arcs if parent in settled[child]],
+            [(parent, child) for parent, child in self._arcs if parent not in settled[child]],
+        )
 
     def markov_blanket(self, node: Hashable) -> frozenset[Hashable]:
         """The node's parents, its children and their other parents."""
@@ -176,6 +199,77 @@ class Dag:
         return mimebundle(self)
 
 
+class Cpdag:
+    """An immutable graph of arcs, whose direction is settled, and edges, whose direction is not."""
+
+    def __init__(
+        self, nodes: Iterable[Hashable], arcs: Iterable[Arc] = (), edges: Iterable[Arc] = ()
+    ) -> None:
+        try:
+            self._nodes = tuple(dict.fromkeys(nodes))
+            self._arcs = tuple(dict.fromkeys((parent, child) for parent, child in arcs))
+            self._edges = tuple({frozenset((a, b)): (a, b) for a, b in edges}.values())
+        except (TypeError, ValueError):
+            raise InputError("a Cpdag takes a list of names, then lists of arcs and edges as pairs") from None
+        known, joined = set(self._nodes), set()
+        for a, b in (*self._arcs, *self._edges):
+            if a not in known or b not in known:
+                raise unknown("node", b if a in known else a, self._nodes)
+            if a == b:
+                raise InputError(f"{a!r} is joined to itself")
+            if (a, b) in joined or (b, a) in joined:
+                raise InputError(f"{a!r} and {b!r} are joined twice; list them once, as an arc or as an edge")
+            joined.add((a, b))
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        """Every node, isolated ones too."""
+        return self._nodes
+
+    @property
+    def arcs(self) -> tuple[Arc, ...]:
+        """The (parent, child) pairs that every graph of the class shares."""
+        return self._arcs
+
+    @property
+    def edges(self) -> tuple[Arc, ...]:
+        """The undirected pairs, each once."""
+        return self._edges
+
+    @known_options
+    def to_dag(self, *, strict: bool = True) -> Dag:
+        """One graph of the class: these arcs, and the edges pointed so as to make no cycle or v-structure.
+
+        Tests that contradict each other can give a pattern with no such graph. It is refused, unless
+        `strict=False` lets the edges make v-structures.
+        """
+        arcs, is_member = Pdag(self._nodes, self._arcs, self._edges).extension()
+        dag = Dag(self._nodes, arcs)
+        if strict and not is_member:
+            raise InputError(
+                "every way to point these edges makes a cycle or a new v-structure, so no graph is of this "
+                "class; to_dag(strict=False) allows new v-structures"
+            )
+        return dag
+
+    def _content(self) -> tuple[frozenset[Hashable], ...]:
+        return frozenset(self._nodes), frozenset(self._arcs), frozenset(map(frozenset, self._edges))
+
+    def __eq__(self, other: object) -> bool:
+        return self._content() == other._content() if isinstance(other, Cpdag) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"<Cpdag: {len(self._nodes)} nodes, {len(self._arcs)} arcs, {len(self._edges)} edges>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from fastbn.display.notebook import mimebundle
+
+        return mimebundle(self)
+
+
 def _as_arc(pair: Any) -> Arc:
     # Unpacking would take the text "AB" for the arc A -> B.
     if isinstance(pair, str):
@@ -190,6 +284,8 @@ def as_dag(graph: Any, like: Iterable[Hashable] | None = None) -> Dag:
     Nodes that have the text of a name in `like` take that name, as "3" read from a file does for 3.
     """
     dag = getattr(graph, "dag", graph)
+    if isinstance(dag, Cpdag):
+        raise InputError("this needs a Dag, and a Cpdag is a class of them; its to_dag() gives one")
     if not isinstance(dag, Dag):
         raise InputError(
             f"expected a Dag, a Result or a Network, not {type(graph).__name__}; "

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 
     from fastbn.data.schema import Schema
     from fastbn.graph.constraints import Constraints
-    from fastbn.graph.cpdag import Cpdag
-    from fastbn.graph.dag import Dag
+    from fastbn.graph.dag import Cpdag, Dag
 
 Stopped = Literal["converged", "time limit", "step limit"]
 
@@ -41,6 +40,7 @@ class Result:
         order: The order of the columns that the method was given or took, if it used one.
         arc_probabilities: Annealing's final probabilities, parents in rows and children in columns.
         pattern: PC's own CPDAG.
+        experiments: The sets of nodes that experiments set together.
     """
 
     dag: Dag
@@ -57,11 +57,12 @@ class Result:
     order: tuple[Hashable, ...] | None = None
     arc_probabilities: pd.DataFrame | None = None
     pattern: Cpdag | None = None
+    experiments: tuple[frozenset[Hashable], ...] = ()
 
     @cached_property
     def cpdag(self) -> Cpdag:
-        """The graph's equivalence class."""
-        return self.dag.cpdag() if self.pattern is None else self.pattern
+        """The graph's equivalence class, with the arcs that the constraints and experiments direct."""
+        return self.dag.cpdag(self.constraints, self.experiments) if self.pattern is None else self.pattern
 
     @cached_property
     def trace(self) -> pd.DataFrame:

@@ -10,11 +10,10 @@ import pandas as pd
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError
 from fastbn.graph.constraints import Constraints
-from fastbn.graph.cpdag import Cpdag
-from fastbn.graph.dag import Dag
+from fastbn.graph.dag import Cpdag, Dag
 from fastbn.graph.document import document_text
 from fastbn.graph.files import FilePath, extension, graph_parts, save_graph, write_lines
-from fastbn.graph.names import label_index
+from fastbn.graph.names import canonical_key, label_index
 from fastbn.search.methods import make_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.settings import Method
@@ -55,6 +54,7 @@ def save_result(result: Result, path: FilePath) -> None:
         "notes": list(result.notes),
         "order": None if result.order is None else list(result.order),
         "pattern": pattern and {"arcs": [*map(list, pattern.arcs)], "edges": [*map(list, pattern.edges)]},
+        "experiments": [sorted(nodes, key=canonical_key) for nodes in result.experiments],
         "arc_probabilities": None if matrix is None else _sparse(matrix),
     }
     write_lines(path, [document_text("result", parts)])
@@ -77,6 +77,7 @@ def rebuild_result(dag: Dag, parts: Mapping[str, Any]) -> Result:
         notes=tuple(parts["notes"]),
         order=None if parts["order"] is None else tuple(parts["order"]),
         pattern=None if pattern is None else Cpdag(dag.nodes, **pattern),
+        experiments=tuple(map(frozenset, parts.get("experiments", ()))),
         arc_probabilities=None if matrix is None else _dense(**matrix),
     )
 

@@ -87,3 +87,28 @@ def keeps(constraints, arcs):
         and (constraints.max_parents is None or most <= constraints.max_parents)
         and is_acyclic(arcs)
     )
+
+
+def class_key(arcs):
+    """The skeleton and the v-structures, which equivalent graphs share."""
+    skeleton = frozenset(map(frozenset, arcs))
+    return skeleton, frozenset(
+        (frozenset((a, b)), middle)
+        for (a, middle), (b, other) in combinations(arcs, 2)
+        if middle == other and frozenset((a, b)) not in skeleton
+    )
+
+
+@cache
+def all_classes(n):
+    """The graphs on range(n), by equivalence class."""
+    found = {}
+    for arcs in all_graphs(n):
+        found.setdefault(class_key(arcs), []).append(arcs)
+    return found
+
+
+def shared_and_open(graphs):
+    """The arcs that all the graphs have, and the first graph's others."""
+    arcs = set.intersection(*map(set, graphs))
+    return arcs, set(graphs[0]) - arcs

@@ -14,8 +14,7 @@ from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.data.resampling import distinct_rows, renumbered, resampled
 from fastbn.errors import InputError, check_integer, known_options
 from fastbn.graph.constraints import Constraints
-from fastbn.graph.cpdag import Cpdag, constrained_class
-from fastbn.graph.dag import Arc, Dag
+from fastbn.graph.dag import Arc, Cpdag, Dag
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
 from fastbn.search.rules import Rules
@@ -77,7 +76,7 @@ def bootstrap(
     job = _Replicate(data, method, constraints, int(seed))
     with closing(_graphs(job, replicates, executor, threads or available_threads())) as graphs:
         for done, graph in enumerate(graphs, 1):
-            cpdag = graph if isinstance(graph, Cpdag) else constrained_class(graph, optional)
+            cpdag = graph if isinstance(graph, Cpdag) else graph.cpdag(constraints)
             arcs.update(cpdag.arcs)
             edges.update(cpdag.edges)
             if progress is not None:
