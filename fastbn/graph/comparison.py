@@ -1,12 +1,13 @@
 """How far a learned graph is from the true one."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from fastbn.errors import InputError, listing
-from fastbn.graph.cpdag import Cpdag
-from fastbn.graph.dag import Arc, as_dag, renamed
+from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag, renamed
+from fastbn.graph.intervention_distance import intervention_distance
 from fastbn.graph.names import match_names
 
 
@@ -14,33 +15,89 @@ from fastbn.graph.names import match_names
 class Comparison:
     """The differences between two graphs, in the learned graph's names.
 
+    `reversed`, `hamming` and `sid` need two DAGs, and are None if either graph is a Cpdag. A share of nothing
+    is 1: a graph with no arcs has a precision of 1, since it claims nothing false.
+
     Attributes:
         added: Learned arcs between nodes that the true graph does not join.
         missing: True arcs between nodes that the learned graph does not join.
         reversed: Learned arcs that point the other way in the true graph.
         cpdag_shd: The number of pairs of nodes that the two equivalence classes join differently.
+        precision: The share of the learned graph's adjacent pairs that the true graph joins.
+        recall: The share of the true graph's adjacent pairs that the learned graph joins.
+        f1: The harmonic mean of those two.
+        arrow_precision: The share of the learned class's arrowheads that the true class has.
+        arrow_recall: The share of the true class's arrowheads that the learned class has.
+        arrow_f1: The harmonic mean of those two.
     """
 
     added: tuple[Arc, ...]
     missing: tuple[Arc, ...]
-    reversed: tuple[Arc, ...]
+    reversed: tuple[Arc, ...] | None
     cpdag_shd: int
+    _: KW_ONLY
+    precision: float | None = field(default=None, compare=False)
+    recall: float | None = field(default=None, compare=False)
+    f1: float | None = field(default=None, compare=False)
+    arrow_precision: float | None = field(default=None, compare=False)
+    arrow_recall: float | None = field(default=None, compare=False)
+    arrow_f1: float | None = field(default=None, compare=False)
 
     @property
-    def hamming(self) -> int:
+    def hamming(self) -> int | None:
         """The number of arcs added, missing or reversed. A reversed arc counts once."""
-        return len(self.added) + len(self.missing) + len(self.reversed)
+        return None if self.reversed is None else len(self.added) + len(self.missing) + len(self.reversed)
+
+    @cached_property
+    def sid(self) -> int | None:
+        """The structural intervention distance, computed when first read.
+
+        It counts the ordered pairs (x, y) for which adjusting for x's learned parents gives a wrong effect
+        of x on y in the true graph.
+        """
+        dags = vars(self).get("_dags")
+        return None if dags is None else intervention_distance(*dags)
 
     def __repr__(self) -> str:
+        turned = ";" if self.reversed is None else f", {len(self.reversed)} reversed; hamming {self.hamming},"
         return (
-            f"<Comparison: {len(self.added)} added, {len(self.missing)} missing, "
-            f"{len(self.reversed)} reversed; hamming {self.hamming}, cpdag_shd {self.cpdag_shd}>"
+            f"<Comparison: {len(self.added)} added, {len(self.missing)} missing{turned} "
+            f"cpdag_shd {self.cpdag_shd}>"
         )
 
 
 def compare(learned: Any, true: Any) -> Comparison:
-    """Compare two graphs over the same nodes. Each may be a Dag, a Result or a Network."""
-    ours, theirs = as_dag(learned), as_dag(true)
+    """Compare two graphs over the same nodes. Each may be a Dag, a Cpdag, a Result or a Network.
+
+    A Cpdag is used as given. A Result's class is PC's pattern, or else the plain class of its DAG, whatever
+    constraints it was learned under.
+    """
+    ours, theirs = (graph if isinstance(graph, Cpdag) else as_dag(graph) for graph in (learned, true))
+    names = _same_nodes(ours, theirs)
+    links, true_links = _links(ours), renamed(_links(theirs), names)
+    in_learned, in_true = set(links), set(true_links)
+    added = tuple(arc for arc in links if arc not in in_true and arc[::-1] not in in_true)
+    missing = tuple(arc for arc in true_links if arc not in in_learned and arc[::-1] not in in_learned)
+
+    pattern, true_pattern = _class_of(learned), _class_of(true)
+    heads, true_heads = set(pattern.arcs), set(renamed(true_pattern.arcs, names))
+    directed = isinstance(ours, Dag) and isinstance(theirs, Dag)
+    found = Comparison(
+        added,
+        missing,
+        tuple(arc for arc in links if arc[::-1] in in_true) if directed else None,
+        len({frozenset(arc) for arc in _marks(pattern, {}) ^ _marks(true_pattern, names)}),
+        **_shares("", len(links) - len(added), len(links), len(true_links)),
+        **_shares("arrow_", len(heads & true_heads), len(heads), len(true_heads)),
+    )
+    if directed:
+        # Not a field, so that `asdict` gives measures alone.
+        vars(found)["_dags"] = ours, as_dag(theirs, like=ours.nodes)
+    return found
+
+
+def _same_nodes(ours: Dag | Cpdag, theirs: Dag | Cpdag) -> dict[Hashable, Hashable]:
+    """The learned graph's name for each true node."""
     names = match_names(theirs.nodes, ours.nodes)
     matched = set(names.values())
     unmatched = {
@@ -50,21 +107,21 @@ def compare(learned: Any, true: Any) -> Comparison:
     if any(unmatched.values()):
         sides = [f"only the {side} graph has {listing(nodes)}" for side, nodes in unmatched.items() if nodes]
         raise InputError(f"the graphs must have the same nodes, but {' and '.join(sides)}")
-
-    true_arcs = renamed(theirs.arcs, names)
-    in_learned, in_true = set(ours.arcs), set(true_arcs)
-    marks, true_marks = _marks(_cpdag(learned), {}), _marks(_cpdag(true), names)
-    return Comparison(
-        added=tuple(arc for arc in ours.arcs if arc not in in_true and arc[::-1] not in in_true),
-        missing=tuple(arc for arc in true_arcs if arc not in in_learned and arc[::-1] not in in_learned),
-        reversed=tuple(arc for arc in ours.arcs if arc[::-1] in in_true),
-        cpdag_shd=len({frozenset(arc) for arc in marks ^ true_marks}),
-    )
+    return names
 
 
-def _cpdag(graph: Any) -> Cpdag:
-    own = getattr(graph, "cpdag", None)
+def _links(graph: Dag | Cpdag) -> tuple[Arc, ...]:
+    return graph.arcs + graph.edges if isinstance(graph, Cpdag) else graph.arcs
+
+
+def _class_of(graph: Any) -> Cpdag:
+    own = getattr(graph, "pattern", graph)
     return own if isinstance(own, Cpdag) else as_dag(graph).cpdag()
+
+
+def _shares(prefix: str, right: int, claimed: int, true: int) -> dict[str, float]:
+    fractions = {"precision": (right, claimed), "recall": (right, true), "f1": (2 * right, claimed + true)}
+    return {prefix + name: part / whole if whole else 1.0 for name, (part, whole) in fractions.items()}
 
 
 def _marks(cpdag: Cpdag, names: Mapping[Hashable, Hashable]) -> set[Arc]:
