@@ -25,13 +25,16 @@ _EXPORTS = {
     "search.methods": [
         "BenedictDsep",
         "BenedictStep",
+        "ChowLiu",
         "DeterministicAnnealing",
         "Exact",
         "HillClimb",
         "K2",
+        "NaiveBayes",
         "OrderSearch",
         "PC",
         "Tabu",
+        "Tan",
     ],
     "network.network": ["Network"],
     "network.fitting": ["fit"],
@@ -73,11 +76,14 @@ if TYPE_CHECKING:
         PC as PC,
         BenedictDsep as BenedictDsep,
         BenedictStep as BenedictStep,
+        ChowLiu as ChowLiu,
         DeterministicAnnealing as DeterministicAnnealing,
         Exact as Exact,
         HillClimb as HillClimb,
+        NaiveBayes as NaiveBayes,
         OrderSearch as OrderSearch,
         Tabu as Tabu,
+        Tan as Tan,
     )
     from fastbn.search.result import Result as Result
     from fastbn.stats.independence import (

@@ -48,7 +48,8 @@ def _settings_class() -> type:
     users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, method in METHODS.items():
         for setting in fields(method):
-            if setting.name == "score":
+            # These have flags among the options of the search and of the table.
+            if setting.name in ("score", "target"):
                 continue
             text = FILE_SETTINGS.get(setting.name) or _description(method, setting.name)
             if get_origin(setting.type) is Literal and '"' not in text:

@@ -12,6 +12,7 @@ from fastbn.search.k2.settings import K2
 from fastbn.search.order_search.settings import OrderSearch
 from fastbn.search.pc.settings import PC
 from fastbn.search.settings import Method
+from fastbn.search.trees.settings import ChowLiu, NaiveBayes, Tan
 
 METHODS: dict[str, type[Method]] = {
     method.name: method
@@ -25,6 +26,9 @@ METHODS: dict[str, type[Method]] = {
         Tabu,
         Exact,
         PC,
+        ChowLiu,
+        NaiveBayes,
+        Tan,
     )
 }
 

@@ -27,6 +27,8 @@ class Method:
     needs_order: ClassVar[bool] = False
     # The settings that list pairs of columns, each perhaps with a value after it.
     pair_settings: ClassVar[tuple[str, ...]] = ()
+    # The settings that name one column, or are None.
+    column_settings: ClassVar[tuple[str, ...]] = ()
     # How it learns from unknown cells: by structural EM, by tests on the rows seen, or not at all.
     unknown_cells: ClassVar[Literal["em", "tests"] | None] = None
     takes_interventions: ClassVar[bool] = False
@@ -47,11 +49,13 @@ class Method:
             setting: [(rename(a), rename(b), *value) for a, b, *value in getattr(self, setting)]
             for setting in self.pair_settings
         }
-        return replace(self, **pairs)
+        named = (setting for setting in self.column_settings if getattr(self, setting) is not None)
+        return replace(self, **pairs, **{setting: rename(getattr(self, setting)) for setting in named})
 
-    def warm_up(self) -> Self:
+    def warm_up(self) -> "Method":
         """Settings that need the same kernels, but name no column and hold none of the user's code."""
-        own = [f for f in fields(self) if f.name in self.pair_settings or callable(getattr(self, f.name))]
+        naming = self.pair_settings + self.column_settings
+        own = [f for f in fields(self) if f.name in naming or callable(getattr(self, f.name))]
         return replace(self, **{field.name: field.default for field in own})
 
 

@@ -1,0 +1,69 @@
+"""The settings of Chow-Liu trees, naive Bayes and TAN."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+from fastbn.search.settings import Method, ScoredMethod
+from fastbn.stats.score_names import Score, check_score
+
+
+@dataclass(frozen=True)
+class ChowLiu(ScoredMethod):
+    """The Chow-Liu tree: the best graph in which no node has more than one parent.
+
+    Attributes:
+        score: The score to maximise. One with a penalty leaves out weak arcs, and so may give a forest.
+        root: The column that the tree's arcs point away from. By default the first by name.
+    """
+
+    name = "chow-liu"
+    driver = "trees.driver.chow_liu"
+    column_settings = ("root",)
+
+    score: Score = "loglik"
+    _: KW_ONLY
+    root: Any = None
+
+    def __post_init__(self) -> None:
+        check_score(self.score)
+
+
+@dataclass(frozen=True)
+class NaiveBayes(ScoredMethod):
+    """Naive Bayes: the target is the parent of every other column.
+
+    Attributes:
+        target: The column to predict. By default the Dataset's target.
+        score: The score to report.
+    """
+
+    name = "naive-bayes"
+    driver = "trees.driver.naive_bayes"
+    column_settings: ClassVar[tuple[str, ...]] = ("target",)
+
+    target: Any = None
+    _: KW_ONLY
+    score: Score = "loglik"
+
+    def __post_init__(self) -> None:
+        check_score(self.score)
+
+    def warm_up(self) -> Method:
+        return ChowLiu(self.score).warm_up()
+
+
+@dataclass(frozen=True)
+class Tan(NaiveBayes):
+    """Tree-augmented naive Bayes: naive Bayes, and the best tree among the other columns given the target.
+
+    Attributes:
+        score: The score to maximise. One with a penalty leaves out the tree's weak arcs.
+        root: The column that the tree's arcs point away from. By default the first by name.
+    """
+
+    name = "tan"
+    driver = "trees.driver.tan"
+    column_settings = ("target", "root")
+
+    _: KW_ONLY
+    root: Any = None
