@@ -28,6 +28,7 @@ _EXPORTS = {
         "ChowLiu",
         "DeterministicAnnealing",
         "Exact",
+        "GES",
         "HillClimb",
         "K2",
         "NaiveBayes",
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     from fastbn.network.network import Network as Network
     from fastbn.search.learning import learn as learn
     from fastbn.search.methods import (
+        GES as GES,
         K2 as K2,
         PC as PC,
         BenedictDsep as BenedictDsep,

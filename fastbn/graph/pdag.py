@@ -23,9 +23,8 @@ class Pdag(Generic[Node]):
     ) -> None:
         self.nodes, self.check = list(nodes), check
         self.place = {node: place for place, node in enumerate(self.nodes)}
-        self.neighbours, self.undirected, self.parents, self.children = (
-            {node: set[Node]() for node in self.nodes} for _ in range(4)
-        )
+        links: list[dict[Node, set[Node]]] = [{node: set() for node in self.nodes} for _ in range(4)]
+        self.neighbours, self.undirected, self.parents, self.children = links
         for a, b in edges:
             self.join(a, b)
         for parent, child in arcs:
@@ -159,7 +158,8 @@ class Pdag(Generic[Node]):
         for sink in rest.sinks_first(turn):
             sweep, last = sweep + (place[sink] > last), place[sink]
             arcs += [(other, sink) for other in sorted(rest.undirected[sink], key=place.__getitem__)]
-        return arcs + rest.pointed_forward(), not rest.edges()
+        is_member = not any(rest.undirected.values())
+        return arcs if is_member else arcs + rest.pointed_forward(), is_member
 
     def pointed_forward(self) -> list[tuple[Node, Node]]:
         """The edges, pointed so that there is no cycle, whatever v-structures that makes."""

@@ -7,6 +7,7 @@ from fastbn.errors import check_choice
 from fastbn.search.annealing.settings import DeterministicAnnealing
 from fastbn.search.benedict.settings import BenedictDsep, BenedictStep
 from fastbn.search.exact.settings import Exact
+from fastbn.search.ges.settings import GES
 from fastbn.search.hill_climb.settings import HillClimb, Tabu
 from fastbn.search.k2.settings import K2
 from fastbn.search.order_search.settings import OrderSearch
@@ -26,6 +27,7 @@ METHODS: dict[str, type[Method]] = {
         Tabu,
         Exact,
         PC,
+        GES,
         ChowLiu,
         NaiveBayes,
         Tan,

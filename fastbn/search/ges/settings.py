@@ -1,0 +1,45 @@
+"""The settings of greedy equivalence search."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from fastbn.errors import InputError, check_choice
+from fastbn.graph.constraints import Constraints
+from fastbn.search.settings import ScoredMethod
+from fastbn.stats.score_names import BDeu, Score, check_score, score_name
+
+EQUIVALENT_SCORES = ("bic", "aic", "bdeu", "qnml", "loglik")
+
+
+def not_equivalent(score: Score) -> InputError:
+    """The refusal of a score that GES cannot use."""
+    return InputError(
+        f"ges cannot take the score {score_name(score)}, which differs between equivalent graphs; "
+        "use bic, aic, bdeu or qnml, or another method such as order-search"
+    )
+
+
+@dataclass(frozen=True)
+class GES(ScoredMethod):
+    """Greedy equivalence search: add the best arc to any graph of the class while one gains, then remove.
+
+    Attributes:
+        score: The score to maximise. It must be equal for equivalent graphs.
+        turning: Also turn arcs round, and repeat all three phases until none gains.
+    """
+
+    name = "ges"
+    driver = "ges.driver.ges"
+
+    score: Score = "bic"
+    _: KW_ONLY
+    turning: bool = True
+
+    def __post_init__(self) -> None:
+        check_score(self.score)
+        if not (self.score in EQUIVALENT_SCORES or isinstance(self.score, BDeu) or callable(self.score)):
+            raise not_equivalent(self.score)
+        check_choice("turning", self.turning, (True, False))
+
+    def check(self, constraints: Constraints) -> None:
+        if self.score == "loglik" and constraints.max_parents is None:
+            raise InputError("under loglik every arc gains, so ges needs max_parents, or a score such as bic")
