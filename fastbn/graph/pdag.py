@@ -11,7 +11,8 @@ Node = TypeVar("Node", bound=Hashable)
 class Pdag(Generic[Node]):
     """Arcs and undirected edges that can be changed. Where there is a choice, the nodes' order makes it.
 
-    `check` is called between the steps of anything long, and may raise to end it.
+    `check` is called between the steps of anything long, and may raise to end it. Meek's rules take no
+    triple (end, middle, end) to be a collider, unless it is in `may_collide`.
     """
 
     def __init__(
@@ -19,13 +20,15 @@ class Pdag(Generic[Node]):
         nodes: Iterable[Node],
         arcs: Iterable[tuple[Node, Node]] = (),
         edges: Iterable[tuple[Node, Node]] = (),
-        check: Callable[[], object] = lambda: None,
+        check: Callable[[], None] = lambda: None,
     ) -> None:
         self.nodes, self.check = list(nodes), check
         self.place = {node: place for place, node in enumerate(self.nodes)}
         links: list[dict[Node, set[Node]]] = [{node: set() for node in self.nodes} for _ in range(4)]
         self.neighbours, self.undirected, self.parents, self.children = links
+        self.may_collide: set[tuple[Node, Node, Node]] = set()
         for a, b in edges:
+            check()
             self.join(a, b)
         for parent, child in arcs:
             self.point(parent, child)
@@ -55,6 +58,11 @@ class Pdag(Generic[Node]):
         self.parents[child].add(parent)
         self.children[parent].add(child)
 
+    def loosen(self, a: Node, b: Node) -> None:
+        """Make an edge the link between two nodes."""
+        self.cut(a, b)
+        self.join(a, b)
+
     def cut(self, a: Node, b: Node) -> None:
         """Remove any link between two nodes."""
         for links in (self.neighbours, self.undirected, self.parents, self.children):
@@ -75,12 +83,16 @@ class Pdag(Generic[Node]):
 
     def compelled(self, a: Node, b: Node) -> bool:
         """Whether one of Meek's four rules points the edge from a to b."""
-        into_b, near_b, loose = self.parents[b], self.neighbours[b], self.undirected[a]
+        into_b, loose = self.parents[b], self.undirected[a]
+
+        def passes(c: Node, d: Node) -> bool:
+            return c not in self.neighbours[d] and (c, a, d) not in self.may_collide
+
         return (
-            not self.parents[a] <= near_b
+            any(passes(c, b) for c in self.parents[a])
             or not self.children[a].isdisjoint(into_b)
-            or any(d not in self.neighbours[c] for c, d in combinations(into_b & loose, 2))
-            or any(not self.parents[c] & loose <= near_b for c in into_b & self.neighbours[a])
+            or any(passes(c, d) for c, d in combinations(into_b & loose, 2))
+            or any(passes(d, b) for c in into_b & self.neighbours[a] for d in self.parents[c] & loose)
         )
 
     def propagate(self) -> None:
@@ -102,6 +114,45 @@ class Pdag(Generic[Node]):
                     for touched in self._edges_at([b, *self.children[b]]) - waiting:
                         waiting.add(touched)
                         heappush(heap, (sweep + (touched < edge), touched))
+
+    def is_contested(self, arcs: Iterable[tuple[Node, Node]]) -> bool:
+        """Whether Meek's rules compel the reverse of one of these arcs, or an edge that is left."""
+        for a, b in arcs:
+            self.check()
+            self.loosen(a, b)
+            contested = self.compelled(b, a)
+            self.point(a, b)
+            if contested:
+                return True
+        return any(self.check() or self.compelled(a, b) for a in self.nodes for b in self.undirected[a])
+
+    def point_together(self, arcs: Iterable[tuple[Node, Node]]) -> set[tuple[Node, Node]]:
+        """Point edges all at once. Returns the arcs left out: those asked for both ways, or on a cycle."""
+        wanted = {(a, b) for a, b in arcs if b in self.undirected[a]}
+        undone = made = {(a, b) for a, b in wanted if (b, a) not in wanted}
+        try:
+            for arc in made:
+                self.point(*arc)
+            undone = {(a, b) for a, b in made if self.check() or self.leads(b, a)}
+        finally:
+            for arc in undone:
+                self.loosen(*arc)
+        return wanted - (made - undone)
+
+    def propagate_together(self, arcs: Iterable[tuple[Node, Node]]) -> int:
+        """Point these arcs, then what Meek's rules compel, in rounds that the nodes' order plays no part in.
+
+        An edge in conflict stays undirected for good. Returns how many do.
+        """
+        conflicts = set(map(frozenset, self.point_together(arcs)))
+        touched = set(self.nodes)
+        while touched:
+            edges = {frozenset((a, b)) for a in touched for b in self.undirected[a]} - conflicts
+            both_ways = (arc for a, b in edges for arc in ((a, b), (b, a)))
+            compelled = [arc for arc in both_ways if self.check() or self.compelled(*arc)]
+            conflicts.update(map(frozenset, self.point_together(compelled)))
+            touched = {node for _, b in compelled for node in (b, *self.children[b])}
+        return len(conflicts)
 
     def _edges_at(self, nodes: Iterable[Node]) -> set[tuple[int, int]]:
         pairs = ((self.place[a], self.place[b]) for a in nodes for b in self.undirected[a])

@@ -76,9 +76,13 @@ class Run:
         self.workers.check_time()
 
     @contextmanager
-    def until_time_limit(self) -> Iterator[None]:
-        """Leave the block quietly when the time is up, and note why the search stopped."""
+    def until_time_limit(self, share: float = 1.0) -> Iterator[None]:
+        """Leave the block quietly when this share of the time left is up, and note why the search stopped."""
+        deadline, now = self.workers.deadline, running_time()
+        self.workers.deadline = now + share * (deadline - now)
         try:
             yield
         except TimeUp:
             self.stopped = "time limit"
+        finally:
+            self.workers.deadline = deadline

@@ -16,6 +16,7 @@ class PC(Method):
         alpha: The level of the independence tests. By default 0.01, times (40/n)^2 for n over 40 columns.
         df: Degrees of freedom: "full", or "adjusted" to the states seen in each stratum.
         max_conditions: The most columns that a test conditions on.
+        orientation: Colliders by the "first" set that separates two columns, or by the "majority" of them.
     """
 
     name = "pc"
@@ -25,11 +26,13 @@ class PC(Method):
     df: Literal["full", "adjusted"] = "adjusted"
     _: KW_ONLY
     max_conditions: int | None = None
+    orientation: Literal["first", "majority"] = "first"
 
     def __post_init__(self) -> None:
         if self.alpha is not None:
             check_number("alpha", self.alpha, 0, 1)
         check_choice("df", self.df, ("full", "adjusted"))
+        check_choice("orientation", self.orientation, ("first", "majority"))
         if self.max_conditions is not None:
             check_integer("max_conditions", self.max_conditions, 0)
 
