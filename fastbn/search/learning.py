@@ -11,8 +11,7 @@ import pandas as pd
 from fastbn.data.dataset import as_dataset
 from fastbn.errors import InputError, check_integer, check_number, listing, unknown
 from fastbn.graph.constraints import Constraints
-from fastbn.graph.cpdag import Cpdag
-from fastbn.graph.dag import Arc, Dag, as_dag
+from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag
 from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.search.methods import AnyMethod, as_method, method_name
@@ -124,5 +123,6 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
         order=None if run.rules.order is None else tuple(names[node] for node in run.rules.order),
         arc_probabilities=probabilities,
         pattern=None if found.pattern is None else Cpdag(columns, *map(named, found.pattern)),
+        experiments=run.data.experiments,
         seconds=run.seconds,
     )

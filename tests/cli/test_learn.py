@@ -7,12 +7,12 @@ import pytest
 
 import fastbn
 from fastbn.search import learning
-from fastbn.search.methods import METHODS
+from tests.naive.problems import UNTARGETED
 
 LEARN = "learn asia.csv --method hill-climb"
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", UNTARGETED)
 def test_json_agrees_with_the_library(shell, method):
     answer = shell.json(f"learn asia.csv --method {method} --order asia --seed 3 --threads 1")
     order = fastbn.load_graph("asia").topological_order()

@@ -32,7 +32,7 @@ def test_every_setting_has_a_described_flag_of_its_own():
     assert len(names) == len(set(names))
     helps = {name: argument.parameter.help for argument in leaves for name in argument.names}
     for name, method in METHODS.items():
-        for setting in fields(method):
+        for setting in (setting for setting in fields(method) if setting.name != "target"):
             text = helps[flag(setting.name)]
             assert setting.name == "score" or (name in text and ")  Default" not in text and text[-1] == ".")
 

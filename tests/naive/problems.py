@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 
 import fastbn
+from fastbn.search.methods import METHODS
+
+# The methods that learn from any table, with no column to predict.
+UNTARGETED = {name: kind for name, kind in METHODS.items() if "target" not in kind.column_settings}
 
 
 def frame_of(columns, states):

@@ -9,7 +9,8 @@ import pytest
 
 import fastbn
 from fastbn import BDeu, Constraints, Cpdag, Dag, InputError, Result, Schema
-from fastbn.search.methods import METHODS, method_name
+from fastbn.search.methods import method_name
+from tests.naive.problems import UNTARGETED
 
 SAMPLES = Path(__file__).with_name("samples")
 NODES = ["age", 2, ("a", 1), "alone"]
@@ -70,7 +71,7 @@ def test_a_result_loses_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     "method",
-    [*(kind() for kind in METHODS.values()), fastbn.BenedictStep(pair_weights={("age", ("a", 1)): 2})],
+    [*(kind() for kind in UNTARGETED.values()), fastbn.BenedictStep(pair_weights={("age", ("a", 1)): 2})],
 )
 def test_every_methods_settings_come_back(tmp_path, method):
     assert reloaded(dataclasses.replace(RESULT, method=method), tmp_path).method == method

@@ -1,10 +1,10 @@
 import pytest
 
 import fastbn
-from fastbn.search.methods import METHODS
+from tests.naive.problems import UNTARGETED
 
 VARIANTS = {
-    **{name: method() for name, method in METHODS.items()},
+    **{name: method() for name, method in UNTARGETED.items()},
     "annealing-random": fastbn.DeterministicAnnealing(update="random", samples=20),
     "annealing-exploring": fastbn.DeterministicAnnealing(candidates=2, explore=0.5, measure="discrepancy"),
     "hill-climb-restarts": fastbn.HillClimb(restarts=3),

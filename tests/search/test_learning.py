@@ -13,9 +13,8 @@ from hypothesis import given, settings, strategies as st
 
 import fastbn
 from fastbn import Constraints, Dag, InputError, learn
-from fastbn.search.methods import METHODS
 from tests.naive.graphs import keeps
-from tests.naive.problems import chain_frame, random_constraints, sampled
+from tests.naive.problems import UNTARGETED, chain_frame, random_constraints, sampled
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
@@ -38,6 +37,10 @@ def test_random_constraints_are_kept(method):
     def check(nodes, seed):
         frame = chain_frame(200, [2, 3, 2, 4, 1, 2, 3, 2][:nodes], seed)
         constraints = random_constraints(range(nodes), np.random.default_rng(seed), None, method.name != "pc")
+        if method.name == "chow-liu":
+            constraints = replace(
+                constraints, required=[*{arc[1]: arc for arc in constraints.required}.values()]
+            )
         result = learn(frame, method, constraints=constraints, seed=seed)
         assert result.dag.nodes == tuple(frame)
         assert keeps(constraints, result.dag.arcs)
@@ -120,7 +123,7 @@ def arcs_of_every_method():
     constraints = Constraints(tiers=[{"a", "copy"}, {1, 2.5}], forbidden={("a", 1), ("c", 2.5), ("copy", 1)})
     problems = [(STRONG_T, None), (frame, constraints)]
     return [
-        repr(learn(data, name, constraints=known).dag.arcs) for data, known in problems for name in METHODS
+        repr(learn(data, name, constraints=known).dag.arcs) for data, known in problems for name in UNTARGETED
     ]
 
 
@@ -191,7 +194,7 @@ def test_a_wrong_answer_from_the_users_method(answer, message):
 )
 def test_constraints_that_do_not_fit_the_table_are_refused_before_any_search(fields, message):
     data, reports = fastbn.Dataset(T.assign(C=T.A), drop=["C"]), []
-    for name in METHODS:
+    for name in UNTARGETED:
         with pytest.raises(InputError, match=message):
             learn(data, name, constraints=Constraints(**fields), progress=reports.append)
     assert not reports
@@ -230,7 +233,7 @@ def test_a_missing_or_empty_file(tmp_path):
 def test_a_huge_required_family_hides_no_other_arc(method):
     frame = pd.DataFrame(np.random.default_rng(0).integers(100, size=(3000, 11)), dtype="category")
     frame[11] = frame[12] = np.arange(3000) % 2
-    required = [(parent, 10) for parent in range(10)]
+    required = [(parent, 10) for parent in range(1 if method.name == "chow-liu" else 10)]
     constraints = Constraints(required=required, allowed=[*required, (11, 12), (12, 11)])
     method = replace(method, score="bic") if hasattr(method, "score") else method
     arcs = set(learn(frame, method, constraints=constraints).dag.arcs) - set(required)

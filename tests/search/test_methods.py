@@ -30,7 +30,8 @@ BAD = {
     "hill-climb": {"restarts": [-1], "perturbation": [0], "max_steps": [-1], "start": [3, [("A",)]]},
     "tabu": {"tabu_length": [0], "patience": [0], "restarts": [0.5]},
     "exact": {"memory_gb": [0]},
-    "pc": {"alpha": [0], "df": ["none"], "max_conditions": [-1], "alfa": [0.1]},
+    "pc": {"alpha": [0], "df": ["none"], "max_conditions": [-1], "orientation": ["most"], "alfa": [0.1]},
+    "ges": {"turning": ["no"]},
 }
 
 

@@ -11,10 +11,9 @@ import pytest
 
 import fastbn
 from fastbn import Constraints, learn
-from fastbn.search.methods import METHODS
 from fastbn.workers import TimeUp, Workers
 from tests.naive.graphs import keeps
-from tests.naive.problems import sampled
+from tests.naive.problems import UNTARGETED, sampled
 
 
 @pytest.fixture(scope="module")
@@ -85,20 +84,22 @@ def test_progress_and_an_interruption_from_it(method, frame, monkeypatch, eager_
 @pytest.mark.parametrize("cache_bytes", [256, None])
 def test_concurrent_calls_on_one_dataset(cache_bytes, eager_threads):
     _, frame = sampled(12, 3000, 2)
-    expected = [learn(frame, name, threads=1).dag for name in METHODS]
+    expected = [learn(frame, name, threads=1).dag for name in UNTARGETED]
     data = fastbn.Dataset(frame, cache_bytes=cache_bytes)
     with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(lambda name: learn(data, name, threads=2).dag, [*METHODS] * 2)) == expected * 2
+        assert (
+            list(pool.map(lambda name: learn(data, name, threads=2).dag, [*UNTARGETED] * 2)) == expected * 2
+        )
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_worker_forked_after_threads_were_used(frame, eager_threads):
     data, context = fastbn.Dataset(frame), multiprocessing.get_context("fork")
-    expected = [learn(data, name, threads=3).dag for name in METHODS]
+    expected = [learn(data, name, threads=3).dag for name in UNTARGETED]
     ours, theirs = context.Pipe()
     worker = context.Process(
-        target=lambda: theirs.send([learn(data, name, threads=3).dag for name in METHODS])
+        target=lambda: theirs.send([learn(data, name, threads=3).dag for name in UNTARGETED])
     )
     worker.start()
     try:

@@ -59,7 +59,7 @@ class _Move(NamedTuple):
 
 
 class _Queue:
-    """The changes to the families that are in the class, the best first. Only each family's best is in the heap."""
+    """The changes to the class's families, the best first. Only each family's best is in the heap."""
 
     def __init__(self, families: list[dict[Family, int]], changes: Callable[[Family], Changes]) -> None:
         self.families, self.changes, self.heap = families, changes, list[_Move]()
@@ -156,7 +156,7 @@ class _Search:
         return made
 
     def _turns(self) -> Iterator[tuple[float, Family, Family]]:
-        """The gain of turning an arc, with the families of its tail and its head, wherever there is a gain."""
+        """The gain of turning an arc, where there is one, with the families of its tail and its head."""
         for tails in self.families:
             self.run.report("turning arcs")
             for tail in tails:
@@ -189,7 +189,7 @@ class _Search:
         return self.member.toggle(arcs)
 
     def _refresh(self, nodes: Iterable[int]) -> list[Family]:
-        """List the nodes' families again, and score those that are new. Returns those that entered the class."""
+        """List the nodes' families again, and score those that are new. Returns those that entered."""
         fresh = []
         for node in sorted(nodes):
             old, self.families[node] = self.families[node], {}
@@ -220,7 +220,7 @@ class _Search:
             self.offers[family] = _Offers(nodes, gains[nodes], drops)
 
     def _check_equivalence(self, family: Family, node: int) -> None:
-        """Refuse a score function by which this arc gains more one way than the other, given the same parents."""
+        """Refuse a score function by which, given the same parents, this arc gains more one way round."""
         if callable(score := self.scorer.score) and self.run.data.intervened is None:
             child, rest = family.child, [parent for parent in family.parents if parent != node]
             scores = self.scorer.families(

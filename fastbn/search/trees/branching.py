@@ -6,8 +6,8 @@ import numpy as np
 def heaviest_branching(weights: np.ndarray) -> list[int]:
     """Each node's parent in the heaviest graph with no cycle and at most one parent a node.
 
-    `weights[child, parent]` is minus infinity for an arc that may not be used, and is overwritten. The diagonal
-    holds the weight of having no parent, and such a node is given as its own. Ties favour early nodes as roots.
+    `weights[child, parent]` is minus infinity for an arc that may not be used, and is overwritten. The
+    diagonal holds the weight of being a root, which is given as its own parent. Ties favour early roots.
     """
     n = len(weights)
     # A group is a node, or a cycle of groups. It takes the row of its first node, where each source has the
@@ -53,7 +53,7 @@ def _contract(
 
 
 def _expanded(n: int, entering: dict[int, tuple[int, int]], outer: dict[int, int]) -> list[int]:
-    """Open the groups from the outside in. The arc into a cycle replaces that of each group that it enters."""
+    """Open the groups from the outside in. The arc into a cycle replaces that of each group it enters."""
     parents = list(range(n))
     for group in sorted(entering, reverse=True):
         if group in entering:

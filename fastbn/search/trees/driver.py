@@ -72,7 +72,8 @@ def _with_tree(
     }
     if crowded := [run.data.names[child] for child, own in required.items() if len(own) > 1]:
         raise InputError(
-            f"{method.name} cannot honour the required arcs into {listing(crowded)}: in a tree a node has one parent"
+            f"{method.name} cannot honour the required arcs into {listing(crowded)}: "
+            "in a tree a node has one parent"
         )
     root = None if method.root is None else run.data.index(method.root)
     if root is not None and (root == target or root in required):

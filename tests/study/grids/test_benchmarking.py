@@ -7,10 +7,10 @@ import pytest
 
 import fastbn
 from fastbn import Dag, InputError
-from fastbn.search.methods import METHODS
 from fastbn.study.grids.benchmarking import _by_sample
 from fastbn.study.grids.grid import Run
 from fastbn.study.grids.samples import draw_sample
+from tests.naive.problems import UNTARGETED
 
 ASIA = fastbn.load_network("asia")
 
@@ -52,9 +52,9 @@ def test_every_figure_can_be_worked_out_again_from_the_arcs(grid, run):
 
 
 def test_every_built_in_method_is_an_entry(grid, run):
-    frame = run(grid | {"rows": [500], "seeds": [1], "methods": list(METHODS)})
+    frame = run(grid | {"rows": [500], "seeds": [1], "methods": list(UNTARGETED)})
     assert frame["error"].dropna().tolist() == []
-    assert frame["method"].tolist() == list(METHODS)
+    assert frame["method"].tolist() == list(UNTARGETED)
     assert (frame["n_arcs"] >= 3).all()
 
 
