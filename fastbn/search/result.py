@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -57,7 +57,7 @@ class Result:
     order: tuple[Hashable, ...] | None = None
     arc_probabilities: pd.DataFrame | None = None
     pattern: Cpdag | None = None
-    experiments: tuple[frozenset[Hashable], ...] = ()
+    experiments: tuple[frozenset[Hashable], ...] = field(default=(), kw_only=True)
 
     @cached_property
     def cpdag(self) -> Cpdag:
@@ -74,6 +74,10 @@ class Result:
         from fastbn.search.storage import save_result
 
         save_result(self, path)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from release 0.1.0 may hold a class that ignores the constraints.
+        vars(self).update((name, value) for name, value in state.items() if name != "cpdag")
 
     if not TYPE_CHECKING:
 

@@ -32,10 +32,17 @@ def test_compare(shell, wrong):
         "reversed": [["bronc", "smoke"]],
         "hamming": 3,
         "cpdag_shd": 2,
+        **dict.fromkeys(["precision", "recall", "f1"], 7 / 8),
+        **{"arrow_precision": 5 / 6, "arrow_recall": 1, "arrow_f1": 10 / 11},
     }
+    sid = fastbn.compare(fastbn.load_graph("wrong.csv"), fastbn.load_graph("asia")).sid
+    assert shell.json("compare wrong.csv asia --sid")["sid"] == sid > 0
+    assert shell.ok("compare wrong.csv asia --sid").out.endswith(f"CPDAG SHD 2, SID {sid}\n")
     lines = shell.ok("compare wrong.csv asia").out.splitlines()
     assert lines[2:] == [
         "reversed  bronc -> smoke",
+        "Adjacencies: precision 0.875, recall 0.875, F1 0.875",
+        "Arrowheads: precision 0.833, recall 1.000, F1 0.909",
         "1 added, 1 missing, 1 reversed: Hamming distance 3, CPDAG SHD 2",
     ]
     assert "same nodes" in shell.refusal("compare wrong.csv alarm")

@@ -31,6 +31,15 @@ def unpickled(name):
     return opened(f"files/pickles/{name}.pickle")
 
 
+def as_released(value, like):
+    """A value's contents. Release 0.1.0 gave a result's class as if there were no constraints."""
+    found = contents(value, like)
+    if isinstance(value, fastbn.Result) and value.pattern is None:
+        assert value.cpdag == value.dag.cpdag(value.constraints)
+        found["cpdag"] = contents(value.dag.cpdag(), like["cpdag"])
+    return found
+
+
 @pytest.fixture(scope="module")
 def fresh():
     return record.objects()
@@ -38,7 +47,7 @@ def fresh():
 
 @pytest.mark.parametrize("name", CONTENTS)
 def test_a_file_opens_whole(name):
-    assert contents(opened(name), CONTENTS[name]) == CONTENTS[name]
+    assert as_released(opened(name), CONTENTS[name]) == CONTENTS[name]
 
 
 @pytest.mark.parametrize("name", PICKLES)
@@ -52,7 +61,7 @@ def test_a_pickle_is_as_complete_as_a_new_object(name, fresh):
 @pytest.mark.parametrize("name", [name for name in CONTENTS if "/result-" in name])
 def test_a_result_can_be_saved_again(name, tmp_path):
     opened(name).save(tmp_path / "again.json")
-    assert contents(fastbn.load_result(tmp_path / "again.json"), CONTENTS[name]) == CONTENTS[name]
+    assert as_released(fastbn.load_result(tmp_path / "again.json"), CONTENTS[name]) == CONTENTS[name]
 
 
 @pytest.mark.parametrize("name", [name for name in PICKLES if name.startswith("settings-")])
