@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -16,7 +16,7 @@ from fastbn.errors import InputError, check_integer, known_options, listing, unk
 from fastbn.graph.dag import Dag, as_dag
 from fastbn.graph.files import FilePath
 from fastbn.graph.names import label_index, match_names
-from fastbn.network.inference.solver import Solver, from_logs
+from fastbn.network.inference.solver import Evidence, Solver, from_logs
 from fastbn.network.sampling import sample_codes
 from fastbn.network.tables import Floats, amount, normalised, table_shape
 
@@ -85,8 +85,7 @@ class Network:
     def table(self, node: Hashable) -> pd.DataFrame:
         """The node's probabilities: a row for each configuration of its parents, a column for each state."""
         node = self._node(node)
-        levels = [label_index(self.states[parent], parent) for parent in self._dag.parents(node)]
-        index = pd.MultiIndex.from_product(levels) if len(levels) > 1 else next(iter(levels), None)
+        index = self._combinations(self._dag.parents(node))
         return pd.DataFrame(self._tables[node], index, label_index(self.states[node], node), copy=True)
 
     @known_options
@@ -107,28 +106,55 @@ class Network:
         return frame
 
     @known_options
-    def query(self, target: Hashable, evidence: Mapping[Any, Any] | None = None) -> pd.Series:
-        """The exact probability of each state of `target`, given {node: state}.
+    def query(
+        self, target: Any, evidence: Mapping[Any, Any] | None = None, *, do: Mapping[Any, Any] | None = None
+    ) -> pd.Series:
+        """The exact probability of each state of `target`, or of each combination for a list of targets.
 
-        A number stands for its bin in a column that was cut into bins.
+        Args:
+            target: A node, or a list of them.
+            evidence: What was seen, as {node: state} or {node: list of the states that it may have}.
+                A number stands for its bin in a column that was cut into bins.
+            do: What was set from outside, as {node: state}.
         """
-        target = self._node(target)
-        if evidence is None:
-            evidence = {}
-        elif not hasattr(evidence, "items"):
-            raise InputError(f"evidence must be a mapping of nodes to states, not {type(evidence).__name__}")
-        codes = {}
-        for name, value in evidence.items():
-            node = self._node(name)
-            if (code := self._code(node, value)) >= 0:
-                codes[node] = code
-        logs = self._solver.joint(target, codes)
+        if do is not None:
+            return self.do(do).query(target, evidence)
+        several = _is_list(target, self._tables)
+        targets = [self._node(name) for name in (target if several else [target])]
+        if not targets or len(set(targets)) < len(targets):
+            raise InputError(f"a joint query needs one or more different nodes, not [{listing(targets)}]")
+        known = self._evidence(evidence)
+        logs = self._solver.joint(targets, known)
         if logs.max() == -np.inf:
             raise InputError(
-                f"the evidence on {listing(codes)} is impossible: the network gives it probability 0"
+                f"the evidence on {listing(known)} is impossible: the network gives it probability 0"
             )
-        states = self._dtypes[target].categories.view()
-        return pd.Series(from_logs(logs), states, name=target, copy=False)
+        if not several:
+            return self._series(targets[0], from_logs(logs))
+        return pd.Series(from_logs(logs), self._combinations(targets), name="probability", copy=False)
+
+    @known_options
+    def marginals(
+        self, evidence: Mapping[Any, Any] | None = None, *, do: Mapping[Any, Any] | None = None
+    ) -> dict[Hashable, pd.Series]:
+        """`query` of every node, all at once."""
+        if do is not None:
+            return self.do(do).marginals(evidence)
+        found = self._solver.marginals(self._evidence(evidence))
+        if found is None:
+            # A query needs only the nodes that bear on it, and says why if it has no answer.
+            return {node: self.query(node, evidence) for node in self._dag.nodes}
+        return {node: self._series(node, found[node]) for node in self._dag.nodes}
+
+    def do(self, states: Mapping[Any, Any]) -> Network:
+        """The network after an experiment that sets {node: state}: those nodes lose their parents."""
+        certain = {}
+        for node, value in self._by_node("do", states).items():
+            if _is_list(value, self.states[node]) or (code := self._code(node, value)) < 0:
+                raise InputError(f"do sets {node!r} to one of {listing(self.states[node])}, not to {value!r}")
+            certain[node] = np.arange(len(self.states[node])) == code
+        dag = Dag(self._dag.nodes, [arc for arc in self._dag.arcs if arc[1] not in certain])
+        return Network(dag, self._schema, self._tables | certain)
 
     @known_options
     def predict(
@@ -144,12 +170,8 @@ class Network:
         if not columns:
             raise InputError(f"the data has no column to predict from; the other nodes are {listing(others)}")
         index = _row_index(data, columns)
-        logs = self._solver.joints(target, columns, len(index))
-        if (impossible := np.isneginf(logs).all(axis=1)).any():
-            raise InputError(
-                f"the network gives probability 0 to the rows at {listing(index[impossible].tolist())}; "
-                "leave them out, or fit with a prior"
-            )
+        logs = self._solver.posteriors(target, columns, len(index))
+        _refuse_impossible(index[np.isneginf(logs).all(axis=1)])
         if probabilities:
             return pd.DataFrame(from_logs(logs), index, label_index(self.states[target], target))
         return pd.Series(self._categorical(target, logs.argmax(axis=1)), index, name=target)
@@ -161,6 +183,33 @@ class Network:
             raise InputError(f"the data has no column for {listing(absent)}; an empty column is summed out")
         index = _row_index(data, columns)
         return pd.Series(self._solver.log_likelihoods(columns, len(index)), index, name="log_likelihood")
+
+    def _by_node(self, what: str, given: Any) -> dict[Hashable, Any]:
+        if not hasattr(given, "items"):
+            raise InputError(f"{what} must be a mapping of nodes to states, not {type(given).__name__}")
+        return {self._node(name): value for name, value in given.items()}
+
+    def _evidence(self, given: Any) -> Evidence:
+        known: dict[Hashable, Any] = {}
+        for node, value in self._by_node("evidence", {} if given is None else given).items():
+            if _is_list(value, self.states[node]):
+                codes = [self._code(node, item) for item in value]
+                if not codes or min(codes) < 0:
+                    raise InputError(
+                        f"the evidence on {node!r} must list some of {listing(self.states[node])}"
+                    )
+                known[node] = np.isin(np.arange(len(self.states[node])), codes)
+            elif (code := self._code(node, value)) >= 0:
+                known[node] = code
+        return known
+
+    def _series(self, node: Hashable, chances: Floats) -> pd.Series:
+        return pd.Series(chances, self._labels[node].view(), name=node, copy=False)
+
+    def _combinations(self, nodes: Sequence[Hashable]) -> pd.Index | None:
+        """The nodes' states in every combination, the last node fastest."""
+        levels = [label_index(self.states[node], node) for node in nodes]
+        return pd.MultiIndex.from_product(levels) if len(levels) > 1 else next(iter(levels), None)
 
     def _node(self, name: Hashable) -> Hashable:
         if isinstance(name, Hashable):
@@ -184,8 +233,12 @@ class Network:
         return pd.Categorical.from_codes(codes, dtype=self._dtypes[node], validate=False)
 
     @cached_property
+    def _labels(self) -> dict[Hashable, pd.Index]:
+        return {node: label_index(states) for node, states in self.states.items()}
+
+    @cached_property
     def _dtypes(self) -> dict[Hashable, pd.CategoricalDtype]:
-        return {node: pd.CategoricalDtype(label_index(states)) for node, states in self.states.items()}
+        return {node: pd.CategoricalDtype(labels) for node, labels in self._labels.items()}
 
     def save(self, path: FilePath) -> None:
         """Write the network as .json, .bif, .xml, .net or .xdsl, or its graph alone as .csv, .tsv or .dot."""
@@ -204,6 +257,24 @@ class Network:
         from fastbn.display.notebook import mimebundle
 
         return mimebundle(self)
+
+
+def _is_list(value: Any, labels: Container[Hashable]) -> bool:
+    """Whether a value stands for several labels. A tuple may be a label itself."""
+    if isinstance(value, str) or not pd.api.types.is_list_like(value):
+        return False
+    try:
+        return value not in labels if isinstance(value, tuple | frozenset) else True
+    except TypeError:
+        return True
+
+
+def _refuse_impossible(rows: pd.Index) -> None:
+    if len(rows):
+        raise InputError(
+            f"the network gives probability 0 to the rows at {listing(rows.tolist())}; "
+            "leave them out, or fit with a prior"
+        )
 
 
 def _row_index(data: Any, columns: Mapping[Hashable, np.ndarray]) -> pd.Index:

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastbn.errors import InputError
+from fastbn.graph.dag import Dag
 
 Floats: TypeAlias = NDArray[np.float64]
 
 # The most numbers in a node's table or in one step of a query: 400 MB.
 MAX_CELLS = 50_000_000
+# And in all of a network's tables: 800 MB.
+MAX_TOTAL_CELLS = 100_000_000
 
 
 def amount(count: int) -> str:
@@ -31,6 +34,25 @@ def table_shape(node: Hashable, parent_sizes: Iterable[int], size: int) -> tuple
             f"over the limit of {MAX_CELLS:,}; give it fewer parents (max_parents) or fewer states"
         )
     return rows, size
+
+
+def check_total(shapes: Iterable[tuple[int, int]]) -> None:
+    """Refuse tables that are too large together."""
+    if (cells := sum(rows * size for rows, size in shapes)) > MAX_TOTAL_CELLS:
+        raise InputError(
+            f"the network's tables would hold {amount(cells)} numbers, over the limit of "
+            f"{MAX_TOTAL_CELLS:,}; give its nodes fewer parents (max_parents) or fewer states"
+        )
+
+
+def table_shapes(dag: Dag, states: Mapping[Hashable, Sequence[Hashable]]) -> dict[Hashable, tuple[int, int]]:
+    """`table_shape` of each node, if the tables are small enough together too."""
+    shapes = {
+        node: table_shape(node, (len(states[parent]) for parent in dag.parents(node)), len(states[node]))
+        for node in dag.nodes
+    }
+    check_total(shapes.values())
+    return shapes
 
 
 def configuration(parents: Mapping[Any, Sequence[Hashable]], row: int) -> str:
@@ -59,3 +81,9 @@ def normalised(
         )
     # Rows that are right already keep their exact values, so that saving and loading changes nothing.
     return table / np.where(errors < 1e-12, 1, sums)[:, None]
+
+
+def split_tables(cells: Floats, like: Sequence[np.ndarray]) -> list[Floats]:
+    """Views of the tables that lie end to end in `cells`, with the sizes and last axes of those in `like`."""
+    parts = np.split(cells, np.cumsum([table.size for table in like])[:-1])
+    return [part.reshape(-1, table.shape[-1]) for part, table in zip(parts, like, strict=True)]

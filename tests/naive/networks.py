@@ -5,24 +5,39 @@ from itertools import product
 import numpy as np
 
 
-def joint(network):
-    """The probability of each case, in an array with an axis for each node."""
+def joint(network, do=()):
+    """The probability of each case, in an array with an axis for each node. `do` sets {node: state}."""
     nodes = network.dag.nodes
     result = np.ones([len(network.states[node]) for node in nodes])
     for case in product(*map(range, result.shape)):
         code = dict(zip(nodes, case, strict=True))
         for node in nodes:
-            row = 0
-            for parent in network.dag.parents(node):
-                row = row * len(network.states[parent]) + code[parent]
-            result[case] *= network.tables[node][row, code[node]]
+            if node in do:
+                result[case] *= network.states[node][code[node]] == do[node]
+            else:
+                result[case] *= network.tables[node][row_of(network, node, code), code[node]]
     return result
 
 
-def with_evidence(network, full, target, evidence):
-    """P(target, evidence) for each state of the target, from the array that `joint` gave."""
-    nodes = network.dag.nodes
+def row_of(network, node, code):
+    """The row of the node's table for these codes of its parents."""
+    row = 0
+    for parent in network.dag.parents(node):
+        row = row * len(network.states[parent]) + code[parent]
+    return row
+
+
+def agreeing(network, full, evidence):
+    """The array that `joint` gave, with 0 for the cases that the evidence rules out. A list allows several."""
     for node, state in evidence.items():
-        keep = np.array([label == state for label in network.states[node]])
-        full = full * keep.reshape([-1 if other == node else 1 for other in nodes])
-    return full.sum(axis=tuple(i for i, node in enumerate(nodes) if node != target))
+        allowed = state if isinstance(state, list) else [state]
+        keep = np.array([label in allowed for label in network.states[node]])
+        full = full * keep.reshape([-1 if other == node else 1 for other in network.dag.nodes])
+    return full
+
+
+def with_evidence(network, full, target, evidence):
+    """P(target, evidence) for each state of the target, or with an axis for each of a list of targets."""
+    nodes = network.dag.nodes
+    axes = [nodes.index(node) for node in (target if isinstance(target, list) else [target])]
+    return np.einsum(agreeing(network, full, evidence), range(len(nodes)), axes)

@@ -2,22 +2,27 @@
 
 from collections.abc import Hashable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from fastbn.cli.console import show_json, show_table
+from fastbn.cli.console import compiling_notice, show_json, show_table
+from fastbn.cli.inputs import read_network
 from fastbn.cli.names import matcher
-from fastbn.cli.table_options import TableOptions
+from fastbn.cli.table_options import TableOptions, _items
 from fastbn.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from fastbn.network.network import Network
 
 
 def query(
     network: Path,
-    target: str,
+    target: str | None = None,
     /,
     evidence: Annotated[tuple[str, ...], Parameter(alias="-e", metavar="NODE=STATE")] = (),
     *,
+    do: Annotated[tuple[str, ...], Parameter(metavar="NODE=STATE")] = (),
     data: Annotated[Path | None, Parameter(metavar="TABLE")] = None,
     json: Annotated[bool, Parameter(negative=())] = False,
     table: TableOptions | None = None,
@@ -26,46 +31,81 @@ def query(
 
     Args:
         network: A network file, or alarm, asia or insurance. With --data, any graph or result file.
-        target: The node to ask about.
-        evidence: What is known, each as NODE=STATE. A column that was cut into bins takes a number.
+        target: The node to ask about, or A,B for several together. Default: every node, each alone.
+        evidence: What was seen, each as NODE=STATE, or NODE=A,B for either of several states.
+            A column that was cut into bins takes a number.
+        do: What was set from outside, as in an experiment; repeat for several nodes.
         data: A table to fit the probabilities on first.
         json: Print one JSON object instead of text.
     """
-    from fastbn.network.files import load_any
-    from fastbn.network.network import Network
-
-    model = load_any(network)
-    if data is not None:
-        from fastbn.cli.inputs import read_data_for
-        from fastbn.network.fitting import fit
-
-        model = fit(model, read_data_for(model, table, data))
-    if not isinstance(model, Network):
-        raise InputError(
-            f"{network} holds a graph without probabilities; add --data TABLE to fit them, "
-            "or learn with -o model.bif"
-        )
-    node, known = matcher(model.dag.nodes)(target), _parsed(evidence, model.dag.nodes)
-    answer = model.query(node, evidence=known)
-    if json:
-        show_json({"target": node, "evidence": known, "probabilities": dict(answer.items())})
+    model = read_network(network, data, table)
+    targets = [] if target is None else _targets(target, model)
+    if target is not None and "=" in target and not set(targets) <= set(model.dag.nodes):
+        targets, evidence = [], (target, *evidence)
+    seen, settings = _parsed(evidence, model), _parsed(do, model)
+    given = {"evidence": seen} | ({"do": settings} if settings else {})
+    if not targets:
+        _show_marginals(model, given, json)
+    elif len(targets) > 1:
+        _show_joint(model, targets, given, json)
     else:
-        show_table([str(node), "probability"], [(state, _figure(p)) for state, p in answer.items()])
+        answer = model.query(targets[0], **given)
+        if json:
+            show_json({"target": targets[0], **given, "probabilities": dict(answer.items())})
+        else:
+            show_table([str(targets[0]), "probability"], [(s, _figure(p)) for s, p in answer.items()])
 
 
-def _parsed(evidence: Iterable[str], nodes: tuple[Hashable, ...]) -> dict[Hashable, str]:
+def _show_marginals(model: "Network", given: dict[str, Any], json: bool) -> None:
+    with compiling_notice(watch=True):
+        found = {node: dict(answer.items()) for node, answer in model.marginals(**given).items()}
+    if json:
+        show_json(given | {"marginals": found})
+    else:
+        rows = [(node, state, _figure(p)) for node, answer in found.items() for state, p in answer.items()]
+        show_table(["node", "state", "probability"], rows, text_columns=2)
+
+
+def _show_joint(model: "Network", targets: list[Hashable], given: dict[str, Any], json: bool) -> None:
+    answer = model.query(targets, **given)
+    if json:
+        cases = [{"states": states, "probability": p} for states, p in answer.items()]
+        show_json({"targets": targets, **given, "joint": cases})
+    else:
+        rows = [(*states, _figure(p)) for states, p in answer.items()]
+        show_table([*map(str, targets), "probability"], rows, text_columns=len(targets))
+
+
+def _targets(text: str, model: "Network") -> list[Hashable]:
+    """The node of this name, or else those that it lists."""
+    match = matcher(model.dag.nodes)
+    return [match(name) for name in ([text] if match(text) in model.states else _items(text) or [text])]
+
+
+def _parsed(items: Iterable[str], model: "Network") -> dict[Hashable, str | list[str]]:
+    nodes = model.dag.nodes
     match, known = matcher(nodes), dict[Hashable, str]()
-    for item in evidence:
+    for item in items:
         # Names and states may hold "=" themselves, as the state ">=7.5" does.
         splits = [(match(item[:i]), item[i + 1 :].strip()) for i, sign in enumerate(item) if sign == "="]
         if not splits:
-            raise InputError(f"evidence is written NODE=STATE, with no space, not {item!r}")
+            raise InputError(f"a node's state is written NODE=STATE, with no space, not {item!r}")
         node, state = next((split for split in splits if split[0] in nodes), splits[0])
         if node not in nodes:
             raise unknown("node", node, nodes)
         if known.setdefault(node, state) != state:
             raise InputError(f"{node!r} is given both as {known[node]!r} and as {state!r}; keep one")
-    return known
+    return {node: _states(text, node, model) for node, text in known.items()}
+
+
+def _states(text: str, node: Hashable, model: "Network") -> str | list[str]:
+    """The text if it is one state, commas and all, or else the states that it lists."""
+    try:
+        model.schema.code(node, text)
+    except InputError:
+        listed = _items(text)
+        return listed[0] if len(listed) == 1 else listed
+    return text
 
 
 def _figure(probability: float) -> str:

@@ -1,8 +1,10 @@
 """Variable elimination on numbered nodes, in logarithms so that nothing underflows."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from graphlib import TopologicalSorter
 from heapq import heapify, heappop, heappush
-from itertools import combinations
+from itertools import combinations, count
 from math import prod
 from typing import Any, NamedTuple
 
@@ -22,27 +24,32 @@ class Plan(NamedTuple):
 
     Attributes:
         inputs: For each table used: its logarithms, observed axes first, and those axes' nodes.
+        limited: The hidden nodes that are known to be in some set of their states.
         steps: For each step: the factors to multiply, each with the shape that aligns it. All steps but
-            the last then sum out the first node. Factors are numbered inputs first, then steps' results.
+            the last then sum out the first node. Factors are numbered inputs first, then the limits, then
+            the steps' results.
         cells: The size of the largest product.
     """
 
     inputs: list[tuple[Floats, list[int]]]
+    limited: list[int]
     steps: list[list[tuple[int, list[int]]]]
     cells: int
 
     def run(self, codes: Mapping[int, Any]) -> Floats:
-        """ln P(target, evidence), a row for each case. The codes are all integers, or all arrays of them."""
-        factors: dict[int, Floats] = {
-            i: table[tuple([codes[node] for node in nodes])] for i, (table, nodes) in enumerate(self.inputs)
-        }
-        for number, step in enumerate(self.steps, len(self.inputs)):
+        """ln P(targets, evidence), with an axis for the cases and one for each target.
+
+        Observed nodes' codes are all integers, or all arrays of them. A limited node has a flag a state.
+        """
+        given = [table[tuple([codes[node] for node in nodes])] for table, nodes in self.inputs]
+        factors = dict(enumerate(given + [np.where(codes[node], 0.0, -np.inf) for node in self.limited]))
+        for number, step in enumerate(self.steps, len(factors)):
             total: Any = None
             for i, shape in step:
                 factor = factors.pop(i).reshape(shape)
                 total = factor if total is None else total + factor
             factors[number] = _log_sum(total) if step is not self.steps[-1] else total
-        return np.zeros((1, 1)) if total is None else total
+        return np.zeros(1) if total is None else total
 
 
 def _log_sum(logs: Floats) -> Floats:
@@ -83,15 +90,64 @@ class Factors:
                     found.append(parent)
         return found
 
-    def relevant(self, target: int, observed: Collection[int], *, zeros: bool) -> list[int]:
-        """The tables that hidden nodes link to the target or, if `zeros`, to a table with a zero."""
-        tables = self.ancestors([target, *observed])
+    def informative(self, seen: np.ndarray, cut: np.ndarray | None = None) -> np.ndarray:
+        """`ancestors` of the cells that are `seen` in each row, as flags (nodes, rows).
+
+        The tables of cells that were set in an experiment are `cut` out.
+        """
+        used = seen.copy()
+        for node in self._children_first:
+            if cut is not None:
+                used[node] &= ~cut[node]
+            for parent in self.scopes[node][:-1]:
+                used[parent] |= used[node]
+        return used
+
+    def touched(self, hidden: np.ndarray) -> np.ndarray:
+        """The tables with a hidden member in each row, as flags (nodes, rows)."""
+        return np.array([hidden[scope].any(axis=0) for scope in self.scopes])
+
+    def linked(self, target: int, hidden: np.ndarray) -> np.ndarray:
+        """The tables that are `relevant` to the target in each row, as flags (nodes, rows)."""
+        reached = np.zeros_like(hidden)
+        reached[target] = True
+        left = self.informative(~hidden | reached)
+        informative, pending = left.copy(), {target}
+        while pending:
+            node = pending.pop()
+            for table in self._tables_of[node]:
+                if (new := left[table] & reached[node]).any():
+                    left[table] &= ~new
+                    for member in self.scopes[table]:
+                        if (more := new & hidden[member] & ~reached[member]).any():
+                            reached[member] |= more
+                            pending.add(member)
+        return informative & ~left
+
+    @cached_property
+    def _children_first(self) -> list[int]:
+        parents = {node: family[:-1] for node, family in enumerate(self.families)}
+        return list(TopologicalSorter(parents).static_order())[::-1]
+
+    @cached_property
+    def _tables_of(self) -> list[list[int]]:
+        tables: list[list[int]] = [[] for _ in self.scopes]
+        for table, scope in enumerate(self.scopes):
+            for node in scope:
+                tables[node].append(table)
+        return tables
+
+    def relevant(
+        self, targets: Sequence[int], observed: Collection[int], limited: Collection[int] = (), *, zeros: bool
+    ) -> list[int]:
+        """The tables that hidden nodes link to a target or, if `zeros`, to a table with a zero."""
+        tables = self.ancestors({*targets, *observed, *limited})
         touching: dict[int, list[int]] = {}
         for table in tables:
             for node in self.scopes[table]:
                 if node not in observed:
                     touching.setdefault(node, []).append(table)
-        found = [table for table in tables if table == target or (zeros and self.has_zero[table])]
+        found = [table for table in tables if table in targets or (zeros and self.has_zero[table])]
         seen = set(found)
         for table in found:
             for node in self.scopes[table]:
@@ -101,40 +157,59 @@ class Factors:
                         found.append(other)
         return found
 
-    def plan(self, tables: Sequence[int], observed: Collection[int], target: int | None) -> Plan:
-        """The steps that multiply these tables and sum out every hidden node but the target."""
+    def plan(
+        self,
+        tables: Sequence[int],
+        observed: Collection[int],
+        targets: Sequence[int],
+        limited: Collection[int] = (),
+    ) -> Plan:
+        """The steps that multiply these tables and sum out every hidden node but the targets."""
         hidden = [[node for node in self.scopes[table] if node not in observed] for table in tables]
-        order, cells = self._order(hidden, target, self._weight)
-        if cells > _WORTH_REPLANNING:
-            order, cells = min((order, cells), self._order(hidden, target, self._fill), key=lambda o: o[1])
-        if cells > MAX_CELLS:
+        order, products = self.order(hidden, targets)
+        if max(products) > MAX_CELLS:
             raise InputError(
-                f"this query needs a table of at least {amount(cells)} numbers, over the limit of "
+                f"this query needs a table of at least {amount(max(products))} numbers, over the limit of "
                 f"{MAX_CELLS:,}; observe more of the nodes in between, or estimate it from network.sample"
             )
-        rank = {node: i for i, node in enumerate(order)}
+        rank = {node: i for i, node in enumerate([*order, *targets])}
         last = len(order)
-        if target is not None:
-            rank[target] = last
         sizes = [self.sizes[node] for node in rank]
 
         # Bucket elimination: a factor waits in the bucket of its first node, with its axes in that order.
         buckets: list[list[tuple[int, list[int]]]] = [[] for _ in range(last + 1)]
+        numbers = count()
+
+        def post(ranks: list[int]) -> None:
+            buckets[min(ranks[0], last) if ranks else last].append((next(numbers), ranks))
+
         inputs = []
-        for i, table in enumerate(tables):
+        for table in tables:
             scope = self.scopes[table]
             axes = sorted([(rank.get(node, -1), axis) for axis, node in enumerate(scope)])
-            ranks = [place for place, _ in axes if place >= 0]
             known = [scope[axis] for place, axis in axes if place < 0]
             inputs.append((self.logs[table].transpose([axis for _, axis in axes]), known))
-            buckets[ranks[0] if ranks else last].append((i, ranks))
+            post([place for place, _ in axes if place >= 0])
+        limited = [node for node in limited if node in rank]
+        for node in limited:
+            post([rank[node]])
         steps = []
         for place, bucket in enumerate(buckets):
-            joint = sorted({place}.union(*[ranks for _, ranks in bucket]))
+            joint = sorted(set().union(*[ranks for _, ranks in bucket]))
             steps.append([(i, [-1] + [sizes[r] if r in ranks else 1 for r in joint]) for i, ranks in bucket])
             if place < last:
-                buckets[joint[1] if len(joint) > 1 else last].append((len(tables) + place, joint[1:]))
-        return Plan(inputs, steps, cells)
+                post(joint[1:])
+        return Plan(inputs, limited, steps, max(products))
+
+    def order(self, scopes: list[list[int]], kept: Sequence[int]) -> tuple[list[int], list[int]]:
+        """An order in which to eliminate the nodes but those `kept`, and the size of each product.
+
+        It ends early, at the first product that is past the limit.
+        """
+        found = self._greedy(scopes, kept, self._weight)
+        if max(found[1]) > _WORTH_REPLANNING:
+            return min(found, self._greedy(scopes, kept, self._fill), key=lambda order: _burden(order[1]))
+        return found
 
     def _weight(self, node: int, neighbours: _Neighbours) -> int:
         return prod([self.sizes[other] for other in neighbours[node]])
@@ -143,31 +218,34 @@ class Factors:
         pairs = combinations(neighbours[node], 2)
         return sum(self.sizes[a] * self.sizes[b] for a, b in pairs if b not in neighbours[a])
 
-    def _order(
-        self, scopes: list[list[int]], target: int | None, cost: Callable[[int, _Neighbours], int]
-    ) -> tuple[list[int], int]:
-        """A greedy order of elimination, and its largest product. It ends early past the limit."""
+    def _greedy(
+        self, scopes: list[list[int]], kept: Sequence[int], cost: Callable[[int, _Neighbours], int]
+    ) -> tuple[list[int], list[int]]:
         # A node counts as its own neighbour.
         neighbours: _Neighbours = {}
         for scope in scopes:
             for node in scope:
                 neighbours.setdefault(node, set()).update(scope)
-        costs = {node: cost(node, neighbours) for node in neighbours if node != target}
+        costs = {node: cost(node, neighbours) for node in neighbours if node not in kept}
         heap = [(value, node) for node, value in costs.items()]
         heapify(heap)
-        order, cells = [], 1 if target is None else self.sizes[target]
-        while heap and cells <= MAX_CELLS:
+        order, products = [], [prod([self.sizes[node] for node in kept])]
+        while heap and products[-1] <= MAX_CELLS:
             value, node = heappop(heap)
             if costs.get(node) != value:
                 continue
             del costs[node]
             order.append(node)
-            cells = max(cells, self._weight(node, neighbours))
+            products.append(self._weight(node, neighbours))
             around = neighbours.pop(node) - {node}
             for other in around:
                 neighbours[other] |= around
                 neighbours[other].discard(node)
-            for other in around - {target}:
+            for other in around.difference(kept):
                 costs[other] = cost(other, neighbours)
                 heappush(heap, (costs[other], other))
-        return order, cells
+        return order, products
+
+
+def _burden(products: list[int]) -> tuple[bool, int]:
+    return max(products) > MAX_CELLS, sum(products)

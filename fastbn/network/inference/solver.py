@@ -1,101 +1,146 @@
-"""Exact posteriors and likelihoods, for one case or for rows of cases."""
+"""Exact posteriors and likelihoods, for one case or for rows of cases.
 
-from collections.abc import Hashable, Iterator, Mapping
+Cases that observe the same nodes share a plan that NumPy runs, which spares them the wait for Numba.
+Rows with gaps of their own each get a junction tree.
+"""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastbn.graph.dag import Dag
+from fastbn.graph.names import canonical_key
 from fastbn.network.inference.elimination import Factors, Plan
-from fastbn.network.tables import Floats
+from fastbn.network.tables import Floats, split_tables
 
-Rows: TypeAlias = NDArray[np.intp]
+if TYPE_CHECKING:
+    from fastbn.network.inference.junction_trees import JunctionTrees
+
+# For each node, its state, or a flag for each state that it may have.
+Evidence: TypeAlias = Mapping[Hashable, int | np.ndarray]
+Columns: TypeAlias = Mapping[Hashable, np.ndarray]
 
 # The cells that a batch of rows may hold at once.
 _BATCH_CELLS = 2**20
 
 
 class Solver:
-    """Answers in logarithms, from evidence given as positions among each node's states."""
+    """Answers from evidence given as positions among each node's states. In columns, -1 is a gap.
+
+    Attributes:
+        number: Each node's number in `factors`, which does not depend on the order of the graph's nodes.
+    """
 
     def __init__(self, dag: Dag, tables: Mapping[Hashable, Floats]) -> None:
-        self._number = {node: i for i, node in enumerate(dag.nodes)}
-        families = [[self._number[member] for member in (*dag.parents(node), node)] for node in dag.nodes]
-        self._factors = Factors(families, [tables[node] for node in dag.nodes])
+        self.number = {node: i for i, node in enumerate(sorted(dag.nodes, key=canonical_key))}
+        families = [[self.number[member] for member in (*dag.parents(node), node)] for node in self.number]
+        self.factors = Factors(families, [tables[node] for node in self.number])
         self._query_plan = lru_cache(maxsize=128)(self._plan_query)
 
-    def _plan_query(self, target: int, observed: frozenset[int]) -> Plan:
-        return self._factors.plan(self._factors.relevant(target, observed, zeros=True), observed, target)
+    def trees(self, hidden: Collection[int], last: int | None = None) -> "JunctionTrees":
+        """Junction trees for rows that may hide these nodes."""
+        from fastbn.network.inference.junction_trees import JunctionTrees
 
-    def joint(self, target: Hashable, evidence: Mapping[Hashable, int]) -> Floats:
-        """ln P(target, evidence) by state, up to a constant; all -inf if the evidence is impossible."""
-        codes = {self._number[node]: code for node, code in evidence.items()}
-        node = self._number[target]
-        own = codes.pop(node, None)
-        logs = self._query_plan(node, frozenset(codes)).run(codes)[0]
-        return logs if own is None else np.where(np.arange(len(logs)) == own, logs, -np.inf)
+        return JunctionTrees(self.factors, hidden, last)
 
-    def joints(self, target: Hashable, columns: Mapping[Hashable, np.ndarray], rows: int) -> Floats:
-        """Each row's ln P(target, row) by state, up to a constant. Code -1 is a gap, summed out."""
-        node = self._number[target]
-        codes = {self._number[name]: column for name, column in columns.items() if name != target}
-        return self._solve(node, codes, np.empty((rows, self._factors.sizes[node])))
+    def joint(self, targets: Sequence[Hashable], evidence: Evidence) -> Floats:
+        """ln P(targets, evidence) up to a constant, the last target fastest; all -inf if it is impossible."""
+        nodes = tuple([self.number[target] for target in targets])
+        codes = {self.number[node]: code for node, code in evidence.items()}
+        for node in nodes:
+            if isinstance(codes.get(node), int):
+                codes[node] = np.arange(self.factors.sizes[node]) == codes[node]
+        observed = frozenset([node for node, code in codes.items() if isinstance(code, int)])
+        return self._query_plan(nodes, observed, frozenset(codes) - observed).run(codes).ravel()
 
-    def log_likelihoods(self, columns: Mapping[Hashable, np.ndarray], rows: int) -> Floats:
-        """For each row, ln P(row). Code -1 is a gap, which is summed out."""
-        codes = {self._number[name]: column for name, column in columns.items()}
-        return self._solve(None, codes, np.empty((rows, 1)))[:, 0]
+    def _plan_query(
+        self, targets: tuple[int, ...], observed: frozenset[int], limited: frozenset[int]
+    ) -> Plan:
+        tables = self.factors.relevant(targets, observed, limited, zeros=True)
+        return self.factors.plan(tables, observed, targets, limited)
 
-    def _solve(self, target: int | None, codes: dict[int, np.ndarray], out: Floats) -> Floats:
-        for plan, rows in self._groups(target, codes, len(out)):
-            used = {node for _, nodes in plan.inputs for node in nodes}
-            size = max(1, _BATCH_CELLS // (plan.cells + len(plan.inputs)))
-            for start in range(0, len(rows), size):
-                batch = rows[start : start + size]
-                # Indexing by plain integers is several times quicker for a lone row.
-                at = batch[0] if len(batch) == 1 else batch
-                out[batch] = plan.run({node: codes[node][at] for node in used})
+    def marginals(self, evidence: Evidence) -> dict[Hashable, Floats] | None:
+        """Each node's posterior, from one junction tree. None if that is too large, or there is none."""
+        codes = np.full((len(self.number), 1), -1)
+        for node, code in evidence.items():
+            codes[self.number[node]] = code if isinstance(code, int) else -1
+        trees = self.trees(np.flatnonzero(codes < 0).tolist())
+        logs = split_tables(trees.logs, self.factors.logs)
+        for node, code in evidence.items():
+            if not isinstance(code, int):
+                logs[self.number[node]][:, ~code] = -np.inf
+        likelihood, counts = trees.counts(codes, np.ones(codes.shape, bool), np.ones(1))
+        if not likelihood[0] > -np.inf:
+            return None
+        sums = [table.sum(axis=0) for table in split_tables(counts, self.factors.logs)]
+        return {node: sums[i] / sums[i].sum() for node, i in self.number.items()}
+
+    def posteriors(self, target: Hashable, columns: Columns, rows: int) -> Floats:
+        """Each row's ln P(target, row) by state, up to a constant."""
+        node = self.number[target]
+        codes = {self.number[name]: column for name, column in columns.items() if name != target}
+        return self._solve((node,), codes, np.empty((rows, self.factors.sizes[node])))
+
+    def log_likelihoods(self, columns: Columns, rows: int) -> Floats:
+        """For each row, ln P(row)."""
+        codes = {self.number[name]: column for name, column in columns.items()}
+        return self._solve((), codes, np.empty((rows, 1)))[:, 0]
+
+    def _solve(self, targets: tuple[int, ...], codes: dict[int, np.ndarray], out: Floats) -> Floats:
+        # A gap matters only in the Markov blanket of the target and of the absent nodes linked to it.
+        blanket = {node for table in self._tables(targets, codes) for node in self.factors.scopes[table]}
+        gapped = np.zeros(len(out), bool)
+        for node in blanket & codes.keys():
+            gapped |= codes[node] < 0
+        if not gapped.all():
+            self._by_plan(targets, codes, np.flatnonzero(~gapped), out)
+        if gapped.any():
+            # A row whose tree is too large may still have a small one in an order of its own.
+            for row in self._by_trees(targets, codes, np.flatnonzero(gapped), out):
+                seen = {node: column for node, column in codes.items() if column[row] >= 0}
+                self._by_plan(targets, seen, np.array([row]), out)
         return out
 
-    def _groups(
-        self, target: int | None, codes: dict[int, np.ndarray], n: int
-    ) -> Iterator[tuple[Plan, Rows]]:
-        """Plans with the rows that each serves.
+    def _tables(self, targets: tuple[int, ...], observed: Collection[int]) -> list[int]:
+        if targets:
+            return self.factors.relevant(targets, observed, zeros=False)
+        return self.factors.ancestors(observed)
 
-        Rows are parted only by gaps that matter: those in the Markov blanket of the target and of
-        the hidden nodes linked to it, which grows as gaps are found.
-        """
-        factors = self._factors
-        gapped = {node for node, column in codes.items() if (column < 0).any()}
-        pending = [(frozenset[int](), np.arange(n))]
-        while pending:
-            hidden, rows = pending.pop()
-            observed = codes.keys() - hidden
-            if target is None:
-                tables = factors.ancestors(observed)
+    def _by_plan(
+        self, targets: tuple[int, ...], codes: dict[int, np.ndarray], rows: np.ndarray, out: Floats
+    ) -> None:
+        plan = self.factors.plan(self._tables(targets, codes), codes, targets)
+        used = {node for _, nodes in plan.inputs for node in nodes}
+        size = max(1, _BATCH_CELLS // (plan.cells + len(plan.inputs)))
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            out[batch] = plan.run({node: codes[node][batch] for node in used}).reshape(-1, out.shape[1])
+
+    def _by_trees(
+        self, targets: tuple[int, ...], codes: dict[int, np.ndarray], rows: np.ndarray, out: Floats
+    ) -> np.ndarray:
+        """Returns the rows that are left."""
+        ancestors = self.factors.ancestors({*targets, *codes})
+        trees = self.trees(
+            [node for node in ancestors if node not in codes or codes[node].min() < 0], *targets
+        )
+        size = 8 * _BATCH_CELLS // len(self.number) + 1
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            block = np.full((len(self.number), len(batch)), -1, np.int32)
+            for node, column in codes.items():
+                block[node] = column[batch]
+            if targets:
+                logs, chances = trees.posteriors(
+                    block, self.factors.linked(*targets, block < 0), out.shape[1]
+                )
+                with np.errstate(divide="ignore"):
+                    out[batch] = logs[:, None] + np.log(chances)
             else:
-                tables = factors.relevant(target, observed, zeros=False)
-            doubtful = list({node for table in tables for node in factors.scopes[table]} & (gapped - hidden))
-            if not doubtful:
-                yield factors.plan(tables, observed, target), rows
-                continue
-            gaps = np.array([codes[node][rows] < 0 for node in doubtful]).T
-            for group in _equal_rows(gaps):
-                if found := [doubtful[i] for i in gaps[group[0]].nonzero()[0]]:
-                    pending.append((hidden.union(found), rows[group]))
-                else:
-                    yield factors.plan(tables, observed, target), rows[group]
-
-
-def _equal_rows(flags: NDArray[np.bool_]) -> list[Rows]:
-    """The positions of the rows, in groups of equal ones."""
-    if len(flags) < 2:
-        return [np.arange(1)] * len(flags)
-    packed = np.packbits(flags, axis=1)
-    order = np.lexsort(packed.T)
-    return np.split(order, np.flatnonzero(np.diff(packed[order], axis=0).any(axis=1)) + 1)
+                out[batch, 0], _ = trees.posteriors(block, self.factors.informative(block >= 0))
+        return rows[np.isnan(out[rows, 0])]
 
 
 def from_logs(logs: Floats) -> Floats:
