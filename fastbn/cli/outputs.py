@@ -1,10 +1,11 @@
-"""Checks on output files, made before the work that would be lost if they could not be written."""
+"""A command's output files: checked before the work, and afterwards written as far as they can be."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from fastbn.errors import InputError
+from fastbn.graph.files import GRAPH_EXTENSIONS, extension
 
 
 def check_output(path: Path, extensions: Collection[str], inputs: Iterable[Path | None] = ()) -> None:
@@ -15,13 +16,35 @@ def check_output(path: Path, extensions: Collection[str], inputs: Iterable[Path 
     try:
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
-        if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
+        if any(source and _is_same(path, source) for source in inputs):
             raise InputError(f"{path} is also an input, and would be overwritten; choose another name")
         TemporaryFile(dir=path.resolve().parent).close()
     except FileNotFoundError:
         raise InputError(f"cannot write {path}: there is no folder {path.parent}") from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:
+        return False
+
+
+def write_all(outputs: Iterable[tuple[Path, Callable[[Path], object]]]) -> None:
+    """Call each writer on its path, even if others fail, and then raise one error for all that did."""
+    failures = []
+    # Graphs come first: they are quick, and the others can be made again from them.
+    for path, write in sorted(outputs, key=lambda output: extension(output[0]) not in GRAPH_EXTENSIONS):
+        try:
+            write(path)
+        except InputError as error:
+            failures.append(str(error) if str(path) in str(error) else f"cannot write {path}: {error}")
+        except MemoryError:
+            failures.append(f"cannot write {path}: out of memory")
+    if failures:
+        raise InputError("; and ".join(failures))
 
 
 def with_gzip(extensions: Collection[str]) -> list[str]:

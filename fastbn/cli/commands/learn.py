@@ -1,6 +1,7 @@
 """`fastbn learn`."""
 
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ from cyclopts import Parameter
 
 from fastbn.cli.commands.compare import comparison_fields, show_comparison
 from fastbn.cli.console import counted, progress_bar, say, show, show_json
-from fastbn.cli.outputs import check_output, with_gzip
+from fastbn.cli.outputs import check_output, with_gzip, write_all
 from fastbn.cli.search_options import SearchOptions
 from fastbn.cli.table_options import TableOptions
 from fastbn.display.drawing import PICTURE_EXTENSIONS, draw
@@ -88,8 +89,7 @@ def learn(
     comparison = None if true_graph is None else compare(result, true_graph)
     # Files come first, so that a closed pipe loses none; the graph is printed even if one fails.
     try:
-        for path in output:
-            _write(result, dataset, true_graph, path)
+        write_all((path, partial(_write, result, dataset, true_graph)) for path in output)
     finally:
         if json:
             show_json(_fields(result, dataset, comparison))
