@@ -28,7 +28,7 @@ def row_of(network, node, code):
 
 
 def agreeing(network, full, evidence):
-    """The array that `joint` gave, with 0 for the cases that the evidence rules out. A list allows several."""
+    """The array that `joint` gave, with 0 for the cases that the evidence rules out. It may hold lists."""
     for node, state in evidence.items():
         allowed = state if isinstance(state, list) else [state]
         keep = np.array([label in allowed for label in network.states[node]])

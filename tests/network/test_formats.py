@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pytest
 
-from fastbn import DataWarning, InputError, load_graph, load_network, random_network
+from fastbn import Dag, DataWarning, InputError, Network, load_graph, load_network, random_network
 
 FORMATS = ["bif", "xml", "net", "xdsl", "json"]
 HEAD = "variable A { type discrete [2] { x, y }; }\nvariable B { type discrete [3] { p, q, r }; }\n"
@@ -116,6 +116,58 @@ def test_states_as_other_tools_spell_them(load):
     assert load("net", text).states["A"] == ("0 - 5", "5 - 9")
 
 
+@pytest.mark.parametrize("states", [("[-1.5_0.57]", "_0.57_1e+03]"), ("(-inf, 4.5]", "[4.5, 1e3)")])
+def test_bins_as_bnlearn_and_pgmpy_write_them(load, states):
+    network = load(
+        "bif",
+        f"variable A {{ type discrete[2] {{ {', '.join(states)} }}; }}\n{ROOT}"
+        "variable N { type discrete [ 1 ] { 0 }; } probability (N) { table 1; }"
+        "variable B { type discrete [ 2 ] { p, q }; }\n"
+        f"probability (B | N, A) {{ (0, {states[1]}) 0, 1; ( 0, {states[0]} ) 1, 0; }}",
+    )
+    assert network.states["A"] == states
+    assert network.query("B").tolist() == pytest.approx([0.25, 0.75])
+
+
+def test_identifiers_keep_the_signs_of_their_labels(saved, load):
+    expected = {
+        "<=-5": "lt_eq_minus_5",
+        "≤\N{MINUS SIGN}6": "lt_eq_minus_6",
+        ">-.5": "gt_minus_0_5",
+        "(-inf, -2]": "minus_inf_minus_2",
+        "-5--3": "minus_5_minus_3",
+        "1e-05": "s_1e_minus_05",
+        "5-10": "s_5_10",
+        "self-employed": "self_employed",
+        "A-": "A_minus",
+        "A+": "A_plus",
+        "!=5": "ne_5",
+    }
+    network = Network(Dag("A"), {"A": list(expected)}, {"A": np.full(len(expected), 1 / len(expected))})
+    text = saved("bif", network).read_text().replace("fastbn_labels", "other")
+    assert load("bif", text).states["A"] == tuple(expected.values())
+
+
+def test_xdsl_from_pyagrum_has_its_parents_the_other_way(saved, load, alarm, tmp_path):
+    pyagrum = pytest.importorskip("pyagrum")
+    pyagrum.saveBN(pyagrum.loadBN(str(saved("bif", alarm))), str(tmp_path / "theirs.xdsl"))
+    with pytest.warns(DataWarning, match="pyAgrum"):
+        network = load_network(tmp_path / "theirs.xdsl")
+    rows = alarm.sample(200, seed=0)
+    assert network.log_likelihood(rows).tolist() == pytest.approx(
+        alarm.log_likelihood(rows).tolist(), abs=1e-4
+    )
+
+
+def test_xdsl_is_read_by_its_writer(saved, load, asia):
+    text = saved("xdsl", asia).read_text()
+    theirs = load("xdsl", text.replace('app="fastbn"', 'app="aGrUM 3.3.1"'))
+    assert theirs.dag.parents("dysp") == asia.dag.parents("dysp")[::-1]
+    assert np.array_equal(theirs.tables["dysp"], asia.tables["dysp"])
+    with pytest.raises(InputError, match=r"pyAgrum 9.0 wrote this.*as \.bif"):
+        load("xdsl", text.replace('app="fastbn"', 'app="aGrUM 9.0"'))
+
+
 def test_deterministic_nodes(load):
     node = '<state id="p"/><state id="q"/><parents>A</parents><resultingstates>q p</resultingstates>'
     network = load("xdsl", f'<smile><nodes>{CPT}<deterministic id="B">{node}</deterministic></nodes></smile>')
@@ -147,7 +199,8 @@ def test_deterministic_nodes(load):
         ("xml", XMLBIF.replace("<VARIABLE>", '\n<VARIABLE TYPE="decision">'), "line 2: .*decision"),
         ("xml", "\n\n<BIF>\n<NETWORK>", "line 4: .*not valid XML"),
         ("xml", "<html/>", "expected <bif>"),
-        ("xdsl", f'<smile><nodes>{CPT}\n<noisymax id="B"/></nodes></smile>', "line 2: 'B' is a <noisymax>"),
+        ("xdsl", f'<smile><nodes>{CPT}\n<noisymax id="B"/></nodes></smile>',
+         "line 2: 'B' is a <noisymax>.*Chance - General"),
     ],
 )  # fmt: skip
 def test_faults_name_their_line(load, extension, text, message):
@@ -159,6 +212,14 @@ def test_a_default_row_cannot_build_a_huge_table(load):
     text = "".join(f"variable V{i} {{ type discrete [2] {{ a, b }}; }}\n" for i in range(41))
     with pytest.raises(InputError, match=r"line 42: the table of 'V0', with 40 parents"):
         load("bif", f"{text}probability ({' '.join(f'V{i}' for i in range(41))}) {{ default 1 0; }}")
+
+
+def test_tables_that_are_too_large_together_are_refused_unbuilt(load):
+    text = "".join(f"variable V{i} {{ type discrete [2] {{ a, b }}; }}\n" for i in range(44))
+    parents = " ".join(f"V{i}" for i in range(24))
+    text += "".join(f"probability (V{i} | {parents}) {{ default 1 0; }}\n" for i in range(24, 44))
+    with pytest.raises(InputError, match="tables would hold 671,088,640 numbers"):
+        load("bif", text)
 
 
 @pytest.mark.parametrize("extension", ["xml", "xdsl"])

@@ -1,5 +1,6 @@
 """The Bayesian Interchange Format, in the dialects of JavaBayes, bnlearn, aGrUM and pgmpy."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -12,7 +13,12 @@ SPELLING = Spelling(
     keywords=("network", "variable", "probability", "property", "type", "discrete", "table", "default"),
 )
 
-_TOKEN = token_pattern(comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)", word=r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++')
+# Bins are states with no quotes: bnlearn writes [0_5] and _5_9], and pgmpy writes (0, 5] and [5, 9).
+_ENDS = r"[-+]?(?:[\d.][\d.eE+-]*+|inf), ?[-+]?(?:[\d.][\d.eE+-]*+|inf)"
+_TOKEN = token_pattern(
+    comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)",
+    word=rf'\({_ENDS}\]|\[{_ENDS}[)\]]|(?:[^\s{{}}(),;|"/]|/(?![/*]))++',
+)
 
 
 def parse(text: str) -> Declarations:
@@ -44,12 +50,7 @@ def _variable(scanner: Scanner) -> Variable:
             if statement.startswith(PROPERTY):
                 variable.labels = statement.removeprefix(PROPERTY).strip(' ="\t\r\n')
         elif scanner.accept("type"):
-            line = scanner.line
-            scanner.expect("discrete")
-            scanner.expect("[")
-            size = scanner.name("the number of states")
-            scanner.expect("]")
-            scanner.expect("{")
+            line, size = scanner.line, _size(scanner)
             variable.states = _states(scanner, "}", size)
             if str(len(variable.states)) != size:
                 raise at_line(
@@ -58,6 +59,16 @@ def _variable(scanner: Scanner) -> Variable:
         elif not scanner.accept(";"):
             raise scanner.unexpected("'type', 'property' or '}'")
     return variable
+
+
+def _size(scanner: Scanner) -> str:
+    """The 3 of `discrete [ 3 ] {`, however that is spaced."""
+    line, words = scanner.line, ""
+    while not scanner.accept("{"):
+        words += scanner.name("'{'")
+    if not (found := re.fullmatch(r"discrete\[(.*)\]", words, re.IGNORECASE)):
+        raise at_line(line, f"expected 'discrete' and the number of states in brackets, not {words[:40]!r}")
+    return found[1]
 
 
 def _states(scanner: Scanner, end: str, size: str) -> list[str]:

@@ -13,7 +13,7 @@ from fastbn.errors import InputError, unknown
 from fastbn.graph.dag import Dag, find_cycle
 from fastbn.network.formats.labels import real_column
 from fastbn.network.formats.scanner import at_line
-from fastbn.network.tables import Floats, configuration, normalised, table_shape
+from fastbn.network.tables import Floats, check_total, configuration, normalised, table_shape
 
 
 @dataclass
@@ -87,9 +87,12 @@ def assemble(
         names[variable.name], columns[name] = name, column
         codes[variable.name] = {state: code for code, state in enumerate(variable.states)}
 
+    # A `default` row fills a table of any size, so all sizes are checked before any table is built.
+    shapes = [_shape(table, codes) for table in tables]
+    check_total(shapes)
     arrays: dict[Hashable, Floats] = {}
-    for table in tables:
-        array = _fill(table, codes)
+    for table, shape in zip(tables, shapes, strict=True):
+        array = _fill(table, shape, codes)
         if names[table.child] in arrays:
             raise at_line(table.line, f"{table.child!r} has a second table")
         arrays[names[table.child]] = array
@@ -107,16 +110,21 @@ def _schema(columns: list[dict[str, Any]]) -> Schema:
     return Schema.from_dict(Schema({}).to_dict() | {"columns": columns})
 
 
-def _fill(table: Conditional, codes: dict[str, dict[str, int]]) -> Floats:
-    """The table as an array with a row for each configuration of the parents."""
+def _shape(table: Conditional, codes: dict[str, dict[str, int]]) -> tuple[int, int]:
     with _on_line(table.line):
         for name in (table.child, *table.parents):
             if name not in codes:
                 raise unknown("variable", name, codes)
         if len(set(table.parents)) < len(table.parents):
             raise InputError(f"{table.child!r} lists a parent twice")
-        parents = {parent: list(codes[parent]) for parent in table.parents}
-        shape = table_shape(table.child, map(len, parents.values()), len(codes[table.child]))
+        sizes = (len(codes[parent]) for parent in table.parents)
+        return table_shape(table.child, sizes, len(codes[table.child]))
+
+
+def _fill(table: Conditional, shape: tuple[int, int], codes: dict[str, dict[str, int]]) -> Floats:
+    """The table as an array with a row for each configuration of the parents."""
+    parents = {parent: list(codes[parent]) for parent in table.parents}
+    with _on_line(table.line):
         array = np.zeros(shape)
         filled = np.full(
             len(array), any(x is not None for x in (table.numbers, table.default, table.outcomes))

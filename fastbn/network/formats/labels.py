@@ -13,7 +13,20 @@ from fastbn.network.tables import Floats
 PROPERTY = "fastbn_labels_v1"
 IDENTIFIER = "[A-Za-z][A-Za-z0-9_]*"
 
-_SIGNS = str.maketrans({"<": "_lt_", ">": "_gt_", "=": "_eq_", "+": "_plus_", "ß": "ss"})
+# What a label would lose its meaning without. A dash is a sign unless it joins two words or numbers.
+_SIGNS = {
+    r"\N{MINUS SIGN}|(?<![^\W_])-(?=\.?\d|[Ii]nf|∞|\Z)|(?<=\de)-(?=\d)|(?<=\w)-\Z": "_minus_",
+    r"(?<![^\W_])\.(?=\d)": "0.",
+    "≠|!=": "_ne_",
+    "≤": "<=",
+    "≥": ">=",
+    "<": "_lt_",
+    ">": "_gt_",
+    "=": "_eq_",
+    r"\+": "_plus_",
+    "∞": "inf",
+    "ß": "ss",
+}
 
 
 class Spelling(NamedTuple):
@@ -44,8 +57,7 @@ def identifiers(labels: Sequence[Hashable], pattern: str, keywords: Sequence[str
     owners = {text: i for i, text in enumerate(texts) if allowed(text)}
     for i, text in enumerate(texts):
         if owners.get(text) != i:
-            letters = unicodedata.normalize("NFKD", text.translate(_SIGNS)).encode("ascii", "ignore").decode()
-            stem = "_".join(re.findall("[A-Za-z0-9]+", re.sub(r"(?<!\w)-(?=\d)", "minus_", letters)))
+            stem = _in_words(text)
             texts[i] = stem = stem if allowed(stem) else f"{prefix}_{stem or i}"
             copy = i
             while texts[i] in owners:
@@ -53,6 +65,16 @@ def identifiers(labels: Sequence[Hashable], pattern: str, keywords: Sequence[str
                 copy += 1
             owners[texts[i]] = i
     return texts
+
+
+def _in_words(text: str) -> str:
+    """The text's letters and digits, with words for its signs."""
+    for sign, word in _SIGNS.items():
+        text = re.sub(sign, word, text)
+    letters = (
+        unicodedata.normalize("NFKD", text.replace("\N{EN DASH}", "_")).encode("ascii", "ignore").decode()
+    )
+    return "_".join(re.findall("[A-Za-z0-9]+", letters))
 
 
 def label_property(name: str, states: list[str], column: dict[str, Any]) -> str:

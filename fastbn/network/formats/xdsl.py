@@ -1,5 +1,6 @@
 """GeNIe's XDSL, for nodes with a table or a deterministic outcome."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
@@ -8,8 +9,13 @@ from fastbn.network.formats.declarations import Conditional, Declarations, Varia
 from fastbn.network.formats.labels import PROPERTY, Node, Spelling, numerals
 from fastbn.network.formats.scanner import at_line
 from fastbn.network.formats.xml_tree import Tag, parse_xml
+from fastbn.tables.messages import warn
 
 SPELLING = Spelling()
+
+# This release of pyAgrum lays tables out with the first parent fastest, the opposite of GeNIe.
+_REVERSING_AGRUM = "3.3.1"
+_AGRUM = re.compile(r'(?:app="|<!-- This network was created by (?:py)?)aGrUM ?([\d.]*)', re.IGNORECASE)
 
 
 def parse(text: str) -> Declarations:
@@ -28,11 +34,31 @@ def parse(text: str) -> Declarations:
         elif tag.tag == "deterministic":
             table.outcomes = tag.one("resultingstates").content().split()
         else:
-            raise at_line(tag.line, f"{name!r} is a <{tag.tag}> node; fastbn reads <cpt> and <deterministic>")
+            way_out = "change its type to Chance - General" if tag.tag.startswith("noisy") else "remove it"
+            raise at_line(
+                tag.line,
+                f"{name!r} is a <{tag.tag}> node, and fastbn reads <cpt> and <deterministic>; "
+                f"{way_out} in GeNIe, and save again",
+            )
         labels = next((item.content() for item in tag.all("property") if item.get("id") == PROPERTY), None)
         variables.append(Variable(name, tag.line, [_id(state) for state in tag.all("state")], labels))
         tables.append(table)
+    if writer := _AGRUM.search(text):
+        _reverse_parents([table for table in tables if len(table.parents) > 1], writer[1])
     return variables, tables
+
+
+def _reverse_parents(tables: list[Conditional], version: str) -> None:
+    for table in tables:
+        if version != _REVERSING_AGRUM:
+            raise at_line(
+                table.line,
+                f"pyAgrum {version} wrote this file, and may order the parents of {table.child!r} the "
+                f"opposite way to GeNIe, as {_REVERSING_AGRUM} does; save it from pyAgrum as .bif instead",
+            )
+        table.parents.reverse()
+    if tables:
+        warn("pyAgrum wrote this XDSL, so each node's parents are read in the opposite order to GeNIe's")
 
 
 def _id(tag: Tag) -> str:
