@@ -48,13 +48,14 @@ def find_encoding(content: bytes, path: object) -> str:
     return "cp1252"
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """The text of a file that holds some, with no byte-order mark and with every line ending in \\n."""
+def read_text(path: str | os.PathLike[str], newline: str | None = None) -> str:
+    """The text of a file that holds some, with no byte-order mark. `newline` is as for `open`."""
     with open_bytes(path) as file:
         content = file.read()
     refusal = InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), find_encoding(content, path)).read().lstrip("\ufeff")
+        encoding = find_encoding(content, path)
+        text = io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline).read().lstrip("\ufeff")
     except UnicodeError:
         raise refusal from None
     if "\0" in text:

@@ -4,20 +4,29 @@ import csv
 import io
 import re
 import warnings
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fastbn.errors import DataWarning, InputError
+from fastbn.graph.marks import MARK, Link, ListedGraph, listed_graph
 from fastbn.graph.names import distinct_texts
 from fastbn.output import csv_cell
 from fastbn.text import find_delimiter
 
 if TYPE_CHECKING:
-    from fastbn.graph.dag import Dag
+    from fastbn.graph.dag import Cpdag, Dag
 
-_HEADERS = (("from", "to"), ("parent", "child"), ("source", "target"), ("cause", "effect"), ("tail", "head"))
+_HEADERS = (
+    ("from", "to"),
+    ("parent", "child"),
+    ("source", "target"),
+    ("cause", "effect"),
+    ("tail", "head"),
+    ("node1", "node2"),
+)
 
 _Rows = list[tuple[int, list[str]]]
-_Graph = tuple[list[str], list[tuple[str, str]]]
 
 
 def _guarded(name: str) -> str:
@@ -36,32 +45,35 @@ def unguarded(cell: str) -> str:
     return next((name for name in (cell[1:], cell[1:-1]) if _guarded(name) == cell), cell)
 
 
-def arc_list_text(dag: "Dag", separator: str) -> str:
-    """The graph's rows under the header from, to."""
-    cells = {node: name_cell(text) for node, text in distinct_texts(dag.nodes).items()}
-    rows = [("from", "to"), *((cells[parent], cells[child]) for parent, child in dag.arcs)]
-    rows += [(cells[node], "") for node in dag.nodes if not dag.parents(node) and not dag.children(node)]
-    return "\n".join(map(separator.join, rows))
+def arc_list_text(graph: "Dag | Cpdag", separator: str) -> str:
+    """The graph's rows under the header from, to; or from, edge, to if it has undirected edges."""
+    cells = {node: name_cell(text) for node, text in distinct_texts(graph.nodes).items()}
+    edges = getattr(graph, "edges", ())
+    joined = {node for pair in (*graph.arcs, *edges) for node in pair}
+    rows = [("from", "edge", "to"), *((cells[a], "directed", cells[b]) for a, b in graph.arcs)]
+    rows += [(cells[a], "undirected", cells[b]) for a, b in edges]
+    rows += [(cells[node], "", "") for node in graph.nodes if node not in joined]
+    return "\n".join(separator.join(row if edges else row[::2]) for row in rows)
 
 
-def parse_arc_list(text: str) -> _Graph:
-    """The nodes and arcs of an arc list, or of an adjacency matrix with the nodes along its top and side."""
+def parse_arc_list(text: str) -> ListedGraph:
+    """The graph of an arc list, or of an adjacency matrix."""
     rows = _rows(text)
     top = rows[0][1]
-    header = [cell.lower() for cell in top]
+    header = [re.sub(r"[ _.]", "", cell.lower()) for cell in top]
     columns = next(([header.index(a), header.index(b)] for a, b in _HEADERS if {a, b} <= {*header}), None)
-    if columns is not None:
-        return _from_arcs(rows[1:], columns, len(top))
-    if graph := _from_matrix(top, rows[1:]):
+    # A matrix may have nodes named "cause" and "effect".
+    if graph := _from_matrix(rows):
         return graph
-    if len(top) == 3 and top[1] in ("->", "-->"):
-        rows = [(line, [cell for cell in cells if cell != top[1]]) for line, cells in rows]
-    elif len(top) == 2:
-        message = f"the arc list has no header from,to, so its first row is the arc {top[0]!r} -> {top[1]!r}"
-        warnings.warn(message, DataWarning, stacklevel=4)
-    else:
+    if columns is not None:
+        return _from_links(rows[1:], columns, header)
+    if len(top) == 3 and MARK.fullmatch(top[1]):
+        return _from_links(rows, [0, 2], top)
+    if len(top) != 2:
         raise InputError(f"line {rows[0][0]}: expected an arc list with the header from,to")
-    return _from_arcs(rows, [0, 1], 2)
+    message = f"the arc list has no header from,to, so its first row is the arc {top[0]!r} -> {top[1]!r}"
+    warnings.warn(message, DataWarning, stacklevel=4)
+    return _from_links(rows, [0, 1], top)
 
 
 def _rows(text: str) -> _Rows:
@@ -85,33 +97,78 @@ def _rows(text: str) -> _Rows:
     return rows
 
 
-def _from_arcs(rows: _Rows, columns: list[int], width: int) -> _Graph:
+def _from_links(rows: _Rows, columns: list[int], header: list[str]) -> ListedGraph:
+    width = len(header)
     # R's write.table numbers the rows and gives that column no heading.
     if rows and all(len(cells) > width and cells[0].isdigit() and cells[width] for _, cells in rows):
         rows = [(line, cells[1:]) for line, cells in rows]
-    nodes, arcs = [], []
+    rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+    others = [i for i in range(width) if i not in columns]
+    marks = next((i for i in others if _holds_marks([cells[i].lstrip("'") for _, cells in rows])), None)
+    flags = next((i for i in others if header[i] == "directed"), None)
+    nodes, links = [], []
     for line, cells in rows:
         if any(cells[width:]):
             raise InputError(f"line {line}: expected {width} cells, not {len(cells)}; quote names as in CSV")
-        names = [unguarded(cells[i]) for i in columns if i < len(cells) and cells[i]]
+        names = [unguarded(cells[i]) for i in columns if cells[i]]
         nodes += names
+        mark = "---" if flags is not None and cells[flags].lower() in ("false", "no", "0") else "-->"
         if len(names) == 2:
-            arcs.append((names[0], names[1]))
-    return list(dict.fromkeys(nodes)), arcs
+            # A spreadsheet shows a mark as text only behind an apostrophe.
+            links.append(Link(line, names[0], mark if marks is None else cells[marks].lstrip("'"), names[1]))
+    return listed_graph(nodes, links)
 
 
-def _from_matrix(top: list[str], rows: _Rows) -> _Graph | None:
-    """The graph, if the rows are a square matrix whose side repeats the names along its top."""
-    nodes = top[-len(rows) :]
-    square = rows and len(top) <= len(rows) + 1 and all(len(cells) == len(rows) + 1 for _, cells in rows)
-    if not square or sorted(nodes) != sorted(cells[0] for _, cells in rows):
+def _holds_marks(cells: list[str]) -> bool:
+    """Whether a column says how nodes are joined. Dashes alone among other text only stand for a blank."""
+    marks = [cell for cell in cells if MARK.fullmatch(cell)]
+    return bool(marks) and (len(marks) == sum(map(bool, cells)) or any(mark.strip("-—") for mark in marks))
+
+
+def _from_matrix(rows: _Rows) -> ListedGraph | None:
+    """The graph, if the rows are a square matrix with parents in its rows."""
+    if not (names := _matrix_names(rows[0][1], [cells for _, cells in rows[1:]])):
         return None
-    values = {"0": False, "0.0": False, "false": False, "": False, "1": True, "1.0": True, "true": True}
+    parents, nodes = names
     arcs = []
-    for line, (parent, *cells) in rows:
-        if not all(cell.lower() in values for cell in cells):
-            if len(rows) == 1:  # Two arcs in a chain look like a matrix of one node.
+    for parent, (line, cells) in zip(parents, rows[-len(nodes) :], strict=True):
+        bits = [_bit(cell) for cell in cells[-len(nodes) :]]
+        if None in bits:
+            if len(nodes) == 1:  # Two rows of an arc list can look like a matrix of one node.
                 return None
             raise InputError(f"line {line}: an adjacency matrix may hold only 0 and 1")
-        arcs += [(parent, child) for child, cell in zip(nodes, cells, strict=True) if values[cell.lower()]]
-    return nodes, arcs
+        arcs += [(parent, child) for child, bit in zip(nodes, bits, strict=True) if bit]
+    return ListedGraph(nodes, arcs, [])
+
+
+def _matrix_names(top: list[str], body: list[list[str]]) -> tuple[list[str], list[str]] | None:
+    """The names of a square matrix's rows and of its columns, or None if this is no such matrix."""
+    if len(widths := set(map(len, body))) != 1 or top == ["from", "to"]:
+        return None
+    side, size = [cells[0] for cells in body], len(body)
+    names, spare = top[-size:], (len(top) - size, widths.pop() - size)
+    has_side = spare in ((0, 1), (1, 1))
+    if has_side and sorted(names) == sorted(side):
+        return side, names
+    if spare == (1, 1) and _all_bits([top, *body]):
+        numbers = [str(number) for number in range(len(top))]
+        return numbers, numbers
+    numbered = has_side and not any(top[:-size]) and _is_numbered(side)
+    if (numbered or spare == (0, 0)) and _all_bits(cells[-size:] for cells in body):
+        return names, names
+    return None
+
+
+def _is_numbered(side: list[str]) -> bool:
+    return any(side == [str(first + i) for i in range(len(side))] for first in (0, 1))
+
+
+def _all_bits(rows: Iterable[list[str]]) -> bool:
+    return all(cell and _bit(cell) is not None for cells in rows for cell in cells)
+
+
+@lru_cache(maxsize=16)
+def _bit(cell: str) -> bool | None:
+    """Whether a cell of a matrix is set, or None if it is neither 0 nor 1."""
+    found = re.fullmatch(r"([01])(?:[.,]0*)?(?:e\+0+)?|(true)|false|", cell.lower())
+    return None if found is None else found[1] == "1" or bool(found[2])

@@ -13,7 +13,9 @@ import numpy as np
 
 from fastbn.errors import InputError
 
-VERSION = 1
+# The newest version of each kind of document. Release 0.1.0 takes any other kind of version 1 for a plain
+# graph, so a kind that must not be read that way starts at 2.
+KINDS = {"graph": 1, "result": 1, "network": 1, "cpdag": 2}
 
 # What a malformed document raises while its parts are taken out and rebuilt.
 DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -78,8 +80,8 @@ def from_json(text: str) -> Any:
 
 
 def document_text(kind: str, parts: Mapping[str, Any]) -> str:
-    """A document of this kind ("graph", "result" or "network"), a part a line."""
-    parts = {"format": "fastbn", "version": VERSION, "kind": kind, **parts}
+    """A document of one of the `KINDS`, a part a line."""
+    parts = {"format": "fastbn", "version": KINDS[kind], "kind": kind, **parts}
     lines = ",\n".join(f' "{key}": {to_json(part)}' for key, part in parts.items())
     return f"{{\n{lines}\n}}"
 
@@ -92,12 +94,12 @@ def parse_document(text: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg})") from None
     if isinstance(parts, dict) and parts.get("format") == "fastbn":
-        if parts["version"] > VERSION:
+        if parts["version"] > (newest := KINDS.get(parts.get("kind", ""), 1)) or parts["kind"] not in KINDS:
+            known = f"reads up to {newest}" if parts.get("kind") in KINDS else "does not know its kind"
             raise InputError(
-                f"its format has version {parts['version']}, but this fastbn reads up to {VERSION}; "
-                "upgrade fastbn"
+                f"its format has version {parts['version']}, but this fastbn {known}; upgrade fastbn"
             )
         return from_json(text)
     if isinstance(parts, dict) and {"nodes", "arcs"} <= parts.keys():
-        return {**from_json(text), "kind": "graph"}
+        return {**from_json(text), "kind": "cpdag" if parts.get("edges") else "graph"}
     raise InputError("this JSON holds no fastbn graph, result or network")

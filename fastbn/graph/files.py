@@ -1,6 +1,7 @@
 """Saving a graph in the format that a file's extension names."""
 
 import gzip
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ from fastbn.graph.dot import dot_text
 from fastbn.output import replacing
 
 if TYPE_CHECKING:
-    from fastbn.graph.dag import Dag
+    from fastbn.graph.dag import Cpdag, Dag
 
 FilePath = str | PathLike[str]
 
@@ -38,19 +39,28 @@ def check_extension(path: FilePath) -> None:
 def write_lines(path: FilePath, lines: Iterable[str]) -> None:
     """Write a UTF-8 file whole or not at all, gzipped if its name says so."""
     opener: Any = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
-        file.writelines(f"{line}\n" for line in lines)
+    try:
+        with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
+            file.writelines(f"{line}\n" for line in lines)
+    except UnicodeEncodeError as error:
+        near = re.findall(r"\w*\Z", error.object[: error.start][-20:])[0] + error.object[error.start]
+        raise InputError(
+            f"cannot write {path}: {near!r} holds a lone surrogate, which UTF-8 has no bytes for; "
+            "rename it, or save as .json"
+        ) from None
 
 
-def graph_parts(dag: "Dag") -> dict[str, Any]:
+def graph_parts(dag: "Dag | Cpdag") -> dict[str, Any]:
     """The parts that every document has."""
     return {"nodes": list(dag.nodes), "arcs": [list(arc) for arc in dag.arcs]}
 
 
-def save_graph(dag: "Dag", path: FilePath) -> None:
+def save_graph(dag: "Dag | Cpdag", path: FilePath) -> None:
     """Write a graph alone."""
     check_extension(path)
     match extension(path):
+        case ".json" if hasattr(dag, "edges"):
+            text = document_text("cpdag", graph_parts(dag) | {"edges": [list(edge) for edge in dag.edges]})
         case ".json":
             text = document_text("graph", graph_parts(dag))
         case ".csv":

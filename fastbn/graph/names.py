@@ -59,4 +59,7 @@ def label_index(labels: Iterable[Hashable], name: Hashable = None) -> "pd.Index"
 
     labels = list(labels)
     mixed = len(set(map(type, labels))) > 1
-    return pd.Index(labels, dtype=object if mixed else None, name=name, tupleize_cols=False)
+    try:
+        return pd.Index(labels, dtype=object if mixed else None, name=name, tupleize_cols=False)
+    except UnicodeEncodeError:  # pandas keeps text as UTF-8, which cannot hold a lone surrogate.
+        return pd.Index(labels, dtype=object, name=name)
