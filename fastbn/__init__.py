@@ -16,7 +16,7 @@ _EXPORTS = {
     "data.dataset": ["Dataset"],
     "data.schema": ["Schema"],
     "data.reading": ["read_table"],
-    "stats.score_names": ["BDeu"],
+    "stats.score_names": ["BDeu", "Bayes"],
     "stats.scores": ["family_scores", "score", "kullback", "arc_losses"],
     "stats.independence": ["independence_test", "independence_tests"],
     "stats.separators": ["minimum_separator", "discrepancy"],
@@ -92,7 +92,7 @@ if TYPE_CHECKING:
         independence_test as independence_test,
         independence_tests as independence_tests,
     )
-    from fastbn.stats.score_names import BDeu as BDeu
+    from fastbn.stats.score_names import Bayes as Bayes, BDeu as BDeu
     from fastbn.stats.scores import (
         arc_losses as arc_losses,
         family_scores as family_scores,

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Engine:
         # A cache far larger than the problem would only be slower to touch.
         useful = max(n**2 * 128, 1 << 12) * ENTRY_BYTES
         self.cache = new_cache(min(DEFAULT_CACHE_BYTES, useful) if cache_bytes is None else cache_bytes)
-        self._statistics: dict[tuple[int, float], Statistic] = {}
+        self._derived: dict[Hashable, Any] = {}
 
     @property
     def nbytes(self) -> int:
@@ -75,6 +76,7 @@ class Engine:
     def clear_cache(self) -> None:
         """Forget every statistic computed so far."""
         self.cache.fill(0)
+        self._derived.clear()
 
     def counts(self, variables: Sequence[int]) -> np.ndarray:
         """The joint counts, with an axis for each variable."""
@@ -91,25 +93,31 @@ class Engine:
         mask = self.table.variables[family[-1], MASK]
         return self.counts(family) if mask == NOBODY else self.counts([mask, *family])[0]
 
+    def derived(self, name: Hashable, build: Callable[[], Any]) -> Any:
+        """Something that follows from the table alone, built when it is first asked for."""
+        value = self._derived.get(name)
+        return self._derived.setdefault(name, build()) if value is None else value
+
+    @staticmethod
+    def key(kind: int, *parameters: float) -> list[int]:
+        """The key of the empty set under a statistic, which keeps its entries in the cache apart."""
+        return random_keys(
+            2, kind, *(part for number in parameters for part in number.as_integer_ratio())
+        ).tolist()
+
     def statistic(self, kind: int = LIKELIHOOD, sample_size: float = 1.0) -> Statistic:
         """A statistic of sets, in the finest fixed point in which no difference of two can overflow."""
         parameter = float(self.n_rows if kind == LIKELIHOOD else sample_size)
-        if (kind, parameter) not in self._statistics:
-            per_row = {LIKELIHOOD: 1, K2: 12, BDEU: 730 + abs(math.log(parameter))}[kind] + math.log(
-                self.n_rows
-            )
-            scale = 2.0 ** (
-                61 - math.ceil(math.log2((self.n_rows + TABULATED_COUNTS * (kind == K2)) * per_row))
-            )
-            cells = np.empty(
-                0 if kind == BDEU else min(self.n_rows + int(self.n_states.max()), TABULATED_COUNTS), np.int64
-            )
-            tabulate(kind, parameter, scale, cells)
-            low, high = random_keys(2, kind, *parameter.as_integer_ratio()).tolist()
-            self._statistics[kind, parameter] = Statistic(
-                kind, parameter, scale, low, high, cells, self.cache, NO_MIXTURE
-            )
-        return self._statistics[kind, parameter]
+        return self.derived((kind, parameter), lambda: self._statistic(kind, parameter))
+
+    def _statistic(self, kind: int, parameter: float) -> Statistic:
+        per_row = {LIKELIHOOD: 1, K2: 12, BDEU: 730 + abs(math.log(parameter))}[kind] + math.log(self.n_rows)
+        scale = 2.0 ** (61 - math.ceil(math.log2((self.n_rows + TABULATED_COUNTS * (kind == K2)) * per_row)))
+        size = 0 if kind == BDEU else min(self.n_rows + int(self.n_states.max()), TABULATED_COUNTS)
+        cells = np.empty(size, np.int64)
+        tabulate(kind, parameter, scale, cells)
+        low, high = self.key(kind, parameter)
+        return Statistic(kind, parameter, scale, low, high, cells, self.cache, NO_MIXTURE)
 
 
 def _is_constant(codes: np.ndarray) -> np.ndarray:

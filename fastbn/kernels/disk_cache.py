@@ -82,7 +82,6 @@ class DiskCache(NullCache):
             callees, parts = pickle.loads(body)
             if any(_CACHES[name].link(types) != symbol for symbol, (name, types) in callees.items()):
                 return None
-            context.refresh()
             return CompileResult._rebuild(context, *parts)
         except Exception:
             return None

@@ -17,7 +17,7 @@ from fastbn.graph.names import canonical_key, label_index
 from fastbn.search.methods import make_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.settings import Method
-from fastbn.stats.score_names import BDeu
+from fastbn.stats.score_names import Bayes, BDeu
 
 
 class SavedFunction:
@@ -98,6 +98,8 @@ def _stored(value: Any) -> Any:
         }
     if isinstance(value, BDeu):
         return {"bdeu": value.sample_size}
+    if isinstance(value, Bayes):
+        return {"bayes": {"weights": value.weights and list(value.weights), "charge": value.charge}}
     if callable(value):
         return {"function": method_name(value)}
     return [list(group) for group in value] if isinstance(value, tuple) else value
@@ -109,6 +111,8 @@ def _restored(value: Any) -> Any:
             return make_method(name, **{key: _restored(setting) for key, setting in settings.items()})
         case {"bdeu": sample_size}:
             return BDeu(sample_size)
+        case {"bayes": settings}:
+            return Bayes(**settings)
         case {"function": name}:
             return SavedFunction(name)
     return value

@@ -5,7 +5,8 @@ import numpy as np
 from fastbn.data.engine import Engine
 from fastbn.kernels.engine.scores import Penalty
 from fastbn.kernels.engine.statistics import BDEU, K2, Statistic
-from fastbn.stats.score_names import BDeu, Score
+from fastbn.stats.bayes import bayes_formula
+from fastbn.stats.score_names import Bayes, BDeu, Score
 
 
 def formula(engine: Engine, score: Score) -> tuple[Statistic, Penalty]:
@@ -25,4 +26,6 @@ def formula(engine: Engine, score: Score) -> tuple[Statistic, Penalty]:
             return engine.statistic(BDEU), free
         case BDeu(sample_size):
             return engine.statistic(BDEU, sample_size), free
+        case Bayes():
+            return bayes_formula(engine, score)
     return engine.statistic(), free

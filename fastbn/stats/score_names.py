@@ -1,13 +1,17 @@
 """How a score is named. Imports nothing heavy, since the methods' settings hold these values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from fastbn.errors import check_choice, check_number
+from fastbn.errors import InputError, check_choice, check_number
 
-SCORE_NAMES = ("bic", "aic", "k2", "bdeu", "qnml", "loglik")
+SCORE_NAMES = ("bic", "aic", "k2", "bdeu", "qnml", "loglik", "bayes")
 MAX_SAMPLE_SIZE = 1e6
+# The Bayes score's Dirichlet priors for a row of a table: the strength of each cell, for those that treat all
+# states alike; and of the whole row, for those that are centred on the child's own frequencies.
+EVEN_PRIORS = (0.01, 0.04, 0.15, 0.5, 2.0, 8.0)
+CENTRED_PRIORS = (0.1, 0.4, 1.5, 6.0, 25.0, 100.0)
 
 
 @dataclass(frozen=True)
@@ -20,13 +24,40 @@ class BDeu:
         check_number("BDeu's sample_size", self.sample_size, 0, MAX_SAMPLE_SIZE)
 
 
+@dataclass(frozen=True)
+class Bayes:
+    """The Bayes score. What is left as None is learned from the table, as for `score="bayes"`.
+
+    Attributes:
+        weights: The relative weights of its twelve priors: the six even ones, then the six centred ones.
+        charge: What a parent costs, in nats, besides the logarithm of the number of ways to choose it.
+    """
+
+    weights: tuple[float, ...] | None = None
+    charge: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.charge is not None:
+            check_number("Bayes's charge", self.charge, 0, 1e9, closed=True)
+            object.__setattr__(self, "charge", float(self.charge))
+        if self.weights is None:
+            return
+        count = len(EVEN_PRIORS + CENTRED_PRIORS)
+        weights = tuple(self.weights) if isinstance(self.weights, Iterable) else ()
+        for weight in weights:
+            check_number("each of Bayes's weights", weight, 0, 1e9, closed=True)
+        if len(weights) != count or not any(weights):
+            raise InputError(f"Bayes's weights must be {count} numbers, one for each prior, and not all 0")
+        object.__setattr__(self, "weights", tuple(map(float, weights)))
+
+
 # A callable gets a family's counts (parent configurations by child states) and the number of rows.
-Score: TypeAlias = str | BDeu | Callable[[Any, int], float]
+Score: TypeAlias = str | BDeu | Bayes | Callable[[Any, int], float]
 
 
 def check_score(score: Score) -> None:
-    """Refuse anything but a score's name, a `BDeu` or a function."""
-    if score is BDeu or not (isinstance(score, BDeu) or callable(score)):
+    """Refuse anything but a score's name, a `BDeu`, a `Bayes` or a function."""
+    if score is BDeu or score is Bayes or not (isinstance(score, BDeu | Bayes) or callable(score)):
         check_choice("score", score, SCORE_NAMES)
 
 
@@ -34,4 +65,6 @@ def score_name(score: Score) -> str:
     """A short text for a score, such as "bic" or "bdeu(10)"."""
     if isinstance(score, BDeu):
         return f"bdeu({score.sample_size:g})"
+    if isinstance(score, Bayes):
+        return "bayes"
     return score if isinstance(score, str) else getattr(score, "__name__", type(score).__name__)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from fastbn.data.dataset import Dataset
 from fastbn.kernels.engine.arrays import VARIABLE, padded as padded
 from fastbn.kernels.engine.scores import Scoring, neighbour_scores
+from fastbn.stats.bayes import fitted
 from fastbn.stats.formulas import formula
 from fastbn.stats.score_function import ScoreFunction
-from fastbn.stats.score_names import Score, check_score
+from fastbn.stats.score_names import Bayes, Score, check_score
 from fastbn.workers import Workers
 
 
@@ -20,11 +22,16 @@ class Scorer:
     """One score on one dataset, by column number.
 
     Attributes:
+        score: The score, with all that it learns from the table filled in.
         tolerance: Differences below this are rounding, as between the two directions of one arc.
     """
 
     def __init__(self, data: Dataset, score: Score, workers: Workers) -> None:
         check_score(score)
+        if score == "bayes" or isinstance(score, Bayes):
+            # The fit is the table's own, so no time limit may cut it short.
+            trial = partial(Scorer, data, workers=Workers(workers.threads))
+            score = fitted(data.engine, score if isinstance(score, Bayes) else Bayes(), trial)
         self.data, self.score, self.workers, self.engine = data, score, workers, data.engine
         self.tolerance = 1e-9 + 1e-13 * data.n_rows
         self._statistic, self._penalty = formula(self.engine, score)

@@ -22,10 +22,12 @@ class Mixture(NamedTuple):
     sorts: np.ndarray  # where each child's entries start; there, the sort of its rows, then of each state
     strengths: np.ndarray  # (sorts, 2, PRIORS): each prior's a, and ln Gamma(a)
     tabulated: np.ndarray  # (sorts, counts, PRIORS): what small counts add, in fixed point
-    log_weights: np.ndarray
+    log_weights: np.ndarray  # (children, PRIORS)
 
 
-NO_MIXTURE = Mixture(np.empty(0, np.int64), np.empty((0, 2, 0)), np.empty((0, 0, 0), np.int64), np.empty(0))
+NO_MIXTURE = Mixture(
+    np.empty(0, np.int64), np.empty((0, 2, 0)), np.empty((0, 0, 0), np.int64), np.empty((0, 0))
+)
 
 
 @kernel
@@ -53,13 +55,13 @@ def add_cell(mixture: Mixture, sort: int, count: int, sign: int, scale: float, s
 
 
 @inlined
-def average(mixture: Mixture, scale: float, sums: np.ndarray) -> int:
+def average(log_weights: np.ndarray, scale: float, sums: np.ndarray) -> int:
     """The logarithm of the weighted mean of the priors' likelihoods, in fixed point."""
     best, total, unit = -np.inf, 0.0, 1.0 / scale
     for prior in range(PRIORS):
-        best = max(best, sums[prior] * unit + mixture.log_weights[prior])
+        best = max(best, sums[prior] * unit + log_weights[prior])
     for prior in range(PRIORS):
-        below = sums[prior] * unit + mixture.log_weights[prior] - best
+        below = sums[prior] * unit + log_weights[prior] - best
         if below > -30.0:
             total += math.exp(below)
     return signed(np.rint((best + math.log(total)) * scale))

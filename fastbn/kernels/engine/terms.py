@@ -144,7 +144,7 @@ def _dense_mixture(
                 rows += count
         if rows > 0:
             add_cell(mixture, sorts[0], rows, signed(-1), scale, sums)
-    return average(mixture, scale, sums)
+    return average(mixture.log_weights[stem.child], scale, sums)
 
 
 @subroutine
@@ -205,7 +205,7 @@ def _sparse_mixture(
         state_of[at(group_of[row])] = table.codes[stem.child, row]
     for cell in range(len(cells)):
         add_cell(mixture, sorts[1 + state_of[cell]], signed(cells[cell]), signed(1), scale, sums)
-    return average(mixture, scale, sums)
+    return average(mixture.log_weights[stem.child], scale, sums)
 
 
 @subroutine

@@ -1,0 +1,134 @@
+"""The Bayes score: a family's likelihood averaged over priors for its table, less a charge for each parent.
+
+docs/scores.md gives the definition. The weights of the priors and the charge come from a fixed first pass.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import entr, gammaln, softmax
+
+from fastbn.data.engine import Engine
+from fastbn.kernels.engine.arrays import NOBODY, padded
+from fastbn.kernels.engine.mixture import PRIORS, STIRLING_FROM, Mixture, tabulate_mixture
+from fastbn.kernels.engine.scores import Penalty
+from fastbn.kernels.engine.statistics import MIXTURE, Statistic
+from fastbn.stats.score_names import CENTRED_PRIORS, EVEN_PRIORS, Bayes
+
+if TYPE_CHECKING:
+    from fastbn.stats.scorer import Scorer
+
+# A state's share of the rows is rounded to one of this many steps in each halving, so that cells share tables.
+SHARE_STEPS = 3
+TABULATED_VALUES = 1 << 18
+
+FIRST_PASS = Bayes((1.0,) * PRIORS, 2.0)
+FIRST_PASS_PARENTS = 3
+# The first pass takes up to this many children, and fewer where children x columns x rows would pass the work.
+FEWEST_CHILDREN, MOST_CHILDREN, FIRST_PASS_WORK = 16, 128, 3e9
+# Each prior starts with this many families in its favour.
+FAMILIES_AHEAD = 1.0
+# The charge where the first pass finds one parent a column.
+UNIT_CHARGE = 1.5
+OFFSET = 0.5
+
+
+def bayes_formula(engine: Engine, score: Bayes) -> tuple[Statistic, Penalty]:
+    """How the kernels compute the score, whose weights and charge are set."""
+    assert score.weights is not None and score.charge is not None
+    statistic, n = engine.derived("priors", lambda: _priors(engine)), len(engine.n_states)
+    with np.errstate(divide="ignore"):
+        log_weights = np.log(np.divide(score.weights, sum(score.weights)))
+    mixture = statistic.mixture._replace(log_weights=statistic.mixture.log_weights + log_weights)
+    low, high = engine.key(MIXTURE, *score.weights)
+    sizes = np.arange(1, n + 1)
+    charges = np.cumsum(score.charge + np.log(np.maximum((n - sizes) / sizes, 1)))
+    penalty = Penalty(per_parameter=np.zeros(n), for_parents=np.append(0.0, charges), regret=False)
+    return statistic._replace(key_low=low, key_high=high, mixture=mixture), penalty
+
+
+def _priors(engine: Engine) -> Statistic:
+    """The mixture's tables, and for log-weights what each centred prior pays for knowing its centre."""
+    n, states = len(engine.n_states), engine.n_states
+    firsts, shares = np.cumsum(states) - states, _shares(engine)
+    shares = 2.0 ** (np.rint(SHARE_STEPS * np.log2(shares)) / SHARE_STEPS)
+    # A cell holds one of its row's states and that state's share; a row holds them all.
+    cells = np.column_stack([np.ones(len(shares)), shares])
+    held = np.insert(cells, firsts, np.add.reduceat(cells, firsts).round(12), axis=0)
+    distinct, sorts = np.unique(held, axis=0, return_inverse=True)
+    strengths = np.hstack([distinct[:, :1] * EVEN_PRIORS, distinct[:, 1:] * CENTRED_PRIORS])
+    tabulated = max(min(engine.n_rows + 1, TABULATED_VALUES // strengths.size), STIRLING_FROM)
+    costs = np.append(np.zeros(len(EVEN_PRIORS)), OFFSET * np.log1p(CENTRED_PRIORS) / 2)
+    mixture = Mixture(
+        sorts=np.concatenate([n + firsts + np.arange(n), sorts.ravel()]),
+        strengths=np.stack([strengths, gammaln(strengths)], axis=1),
+        tabulated=np.empty((len(strengths), tabulated, PRIORS), np.int64),
+        log_weights=np.outer(1 - states, costs),
+    )
+    scale = 2.0 ** (61 - math.ceil(math.log2((engine.n_rows + 100) * (40 + math.log(engine.n_rows)))))
+    tabulate_mixture(mixture, scale)
+    return Statistic(MIXTURE, 0.0, scale, 0, 0, np.empty(0, np.int64), engine.cache, mixture)
+
+
+def _shares(engine: Engine) -> np.ndarray:
+    """Each state's share of its column, with half a row added; the columns end to end."""
+
+    def count() -> np.ndarray:
+        counts = [engine.family_counts([child]) + 0.5 for child in range(len(engine.n_states))]
+        return np.concatenate([own / own.sum() for own in counts])
+
+    return engine.derived("shares", count)
+
+
+def fitted(engine: Engine, score: Bayes, scorer_for: "Callable[[Bayes], Scorer]") -> Bayes:
+    """The score, with what it leaves open learned from the table."""
+    if score.weights is not None and score.charge is not None:
+        return score
+    learned = engine.derived("bayes", lambda: _learn(engine, scorer_for))
+    return Bayes(score.weights or learned.weights, learned.charge if score.charge is None else score.charge)
+
+
+def _learn(engine: Engine, scorer_for: "Callable[[Bayes], Scorer]") -> Bayes:
+    children, parents = _first_pass(engine, scorer_for(FIRST_PASS))
+    density = (sum(map(len, parents)) + 1) / (len(children) + 1)
+    # A column with no parents says nothing of how rows differ.
+    linked = [place for place, members in enumerate(parents) if members]
+    children, parents = children[linked], [parents[place] for place in linked]
+    alone = [scorer_for(Bayes(tuple(only), 0.0)).families(children, parents) for only in np.eye(PRIORS)]
+    weights = _likeliest_weights(np.transpose(alone))
+    return Bayes(tuple(weights.round(4)), round(max(UNIT_CHARGE - math.log(density), 0.0), 2))
+
+
+def _first_pass(engine: Engine, scorer: "Scorer") -> tuple[np.ndarray, Sequence[Sequence[int]]]:
+    """Some columns, and the parents that each takes one by one among the columns of higher entropy."""
+    n, states = len(engine.n_states), engine.n_states
+    entropies = np.add.reduceat(entr(_shares(engine)), np.cumsum(states) - states).round(9)
+    order = np.argsort(-entropies, kind="stable")
+    order = order[~np.isin(order, engine.constant)]
+    count = min(max(int(FIRST_PASS_WORK / (n * engine.n_rows)), FEWEST_CHILDREN), MOST_CHILDREN, len(order))
+    places = np.linspace(0, len(order) - 1, count).round().astype(int)
+    children, parents = order[places], list[list[int]]([] for _ in places)
+    changes = np.where(np.arange(len(order)) < places[:, None], order, NOBODY)
+    scores, growing = scorer.families(children, parents), np.arange(count)
+    for _ in range(FIRST_PASS_PARENTS if count else 0):
+        offers = scorer.neighbours(
+            children[growing], padded([parents[row] for row in growing]), changes[growing]
+        )
+        better = offers.max(axis=1) > scores[growing]
+        growing, choices = growing[better], offers.argmax(axis=1)[better]
+        scores[growing], changes[growing, choices] = offers[better, choices], NOBODY
+        for row, parent in zip(growing, order[choices].tolist(), strict=True):
+            parents[row].append(parent)
+    return children, parents
+
+
+def _likeliest_weights(log_likelihoods: np.ndarray) -> np.ndarray:
+    """By EM, from each family's log-likelihood under each prior."""
+    weights = np.full(PRIORS, 1 / PRIORS)
+    relative = softmax(log_likelihoods, axis=1) if len(log_likelihoods) else log_likelihoods
+    for _ in range(10):
+        weights = weights * (relative / (relative @ weights)[:, None]).sum(axis=0) + FAMILIES_AHEAD
+        weights /= weights.sum()
+    return weights
