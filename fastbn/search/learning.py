@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -102,6 +103,9 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
 
     arcs = named((parent, child) for child, members in enumerate(found.parents) for parent in members)
     score = getattr(method, "score", "bic") if isinstance(method, Method) else "bic"
+    scorer = Scorer(run.data, score, run.workers) if found.g is None else None
+    if scorer and scorer.score != score:
+        method = replace(method, score=scorer.score)  # type: ignore[type-var]
     probabilities = None
     if found.probabilities is not None:
         (parents, values), place = found.probabilities, np.argsort(run.data.indices(columns))
@@ -111,7 +115,7 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
         probabilities = pd.DataFrame(matrix, labels.rename("parent"), labels.rename("child"), copy=False)
     return Result(
         dag=Dag(columns, arcs),
-        score=Scorer(run.data, score, run.workers).total(found.parents) if found.g is None else found.g,
+        score=scorer.total(found.parents) if scorer else found.g,
         score_name=score_name(score) if found.g is None else "g",
         method=method,
         constraints=run.constraints,
