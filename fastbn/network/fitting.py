@@ -6,54 +6,95 @@ from typing import Any, Literal
 import numpy as np
 
 from fastbn.data.dataset import Dataset, dataset_for
-from fastbn.errors import check_choice, known_options
+from fastbn.errors import check_choice, check_integer, check_number, known_options
 from fastbn.graph.dag import as_dag
 from fastbn.network.network import Network
-from fastbn.network.tables import Floats, table_shape
+from fastbn.network.tables import Floats, table_shapes
 from fastbn.stats.score_names import BDeu
+from fastbn.tables.messages import option, warn
+from fastbn.tables.weights import are_fractions
 
 Prior = BDeu | Literal["bdeu", "k2", "none"] | None
 
+# Weights whose mean is below this were probably scaled to sum to 1.
+_SMALL_WEIGHT = 0.05
+
 
 @known_options
-def fit(graph: Any, data: Any, *, prior: Prior = "bdeu") -> Network:
-    """A network with the graph's arcs and probabilities estimated from the data.
+def fit(
+    graph: Any,
+    data: Any,
+    *,
+    prior: Prior = "bdeu",
+    weights: Any = None,
+    missing: str | None = None,
+    intervened: Any = None,
+    seed: int = 0,
+    max_steps: int = 500,
+    tolerance: float = 1e-6,
+) -> Network:
+    """A network with the graph's arcs and probabilities estimated from the data, by EM if cells are unknown.
 
     Args:
         graph: A Dag, a Result or a Network. The last two encode a frame as their own data was.
         data: A Dataset, a frame, an array or a path. Columns that are not nodes are ignored.
         prior: "bdeu" spreads one imaginary row over each table, `BDeu(n)` spreads n, and "k2" puts one in
             every cell. None or "none" is maximum likelihood, with uniform rows where there is no data.
+        weights: A column's name, or a number for each row. They may be fractions, as a survey's are.
+        missing: As for a Dataset. With "unknown", the network has no state for gaps.
+        intervened: As for a Dataset. A node's table is fitted on the rows in which it was not set.
+        seed: The seed of the draws, if the network is too dense for exact EM.
+        max_steps: The most steps of exact EM.
+        tolerance: Exact EM ends once a step adds less to the logarithm of likelihood times prior.
     """
     if not isinstance(prior, BDeu):
         check_choice("prior", prior, ("bdeu", "k2", "none", None))
-    data = dataset_for(graph, data)
+    check_integer("seed", seed, 0)
+    check_integer("max_steps", max_steps, 1)
+    check_number("tolerance", tolerance, 0, closed=True)
+    data = dataset_for(graph, data, weights=weights, missing=missing, intervened=intervened)
+    light = are_fractions(data.weights) and data.n_rows < _SMALL_WEIGHT * data.codes.shape[1]
+    if light and prior not in ("none", None):
+        warn(
+            f"the weights add up to only {data.n_rows:.3g} rows, so the prior counts for much; "
+            f"scale them to a mean of 1, or give {option('prior', 'none')}"
+        )
     dag = as_dag(graph, like=data.columns)
     schema = data.schema.select(dag.nodes)
-    shapes = {
-        node: table_shape(node, (len(schema.states[p]) for p in dag.parents(node)), len(schema.states[node]))
-        for node in dag.nodes
-    }
-    tables = {
-        node: _estimate(_counts(data, [*dag.parents(node), node], shape), prior)
+    shapes = table_shapes(dag, schema.states)
+    counts = {
+        node: _counts(data, [*dag.parents(node), node], shape) + _imaginary_rows(prior, shape)
         for node, shape in shapes.items()
     }
-    return Network(dag, schema, tables)
+    if data.has_unknown and any((data.codes[i] == data.n_states[i]).any() for i in data.indices(dag.nodes)):
+        from fastbn.network.em import EmSettings, fit_by_em
+
+        return Network(dag, schema, fit_by_em(dag, data, counts, EmSettings(max_steps, tolerance, seed)))
+    for table in counts.values():
+        table[~table.any(axis=1)] = 1
+        table /= table.sum(axis=1, keepdims=True)
+    return Network(dag, schema, counts)
 
 
 def _counts(data: Dataset, family: list[Hashable], shape: tuple[int, int]) -> Floats:
+    """The counts in the rows that show the whole family, and in which its child was not set."""
     # One pass a node is too little work to wait for the engine's kernels to load.
+    everyone, size = data.indices(family), shape[0] * shape[1]
+    # A column with one state has it even where it is unknown.
+    columns = everyone[data.n_states[everyone] > 1]
     cells = np.zeros(data.codes.shape[1], np.intp)
-    for column in map(data.index, family):
+    for column in columns:
         cells *= data.n_states[column]
         cells += data.codes[column]
-    return np.bincount(cells, data.weights, shape[0] * shape[1]).astype(float).reshape(shape)
+    for column in columns if data.has_unknown else ():
+        cells[data.codes[column] == data.n_states[column]] = size
+    if data.intervened is not None:
+        cells[data.intervened[everyone[-1]]] = size
+    return np.bincount(cells, data.weights, size + 1)[:size].reshape(shape)
 
 
-def _estimate(counts: Floats, prior: Prior) -> Floats:
-    if prior == "k2":
-        counts += 1
-    elif prior not in ("none", None):
-        counts += (prior.sample_size if isinstance(prior, BDeu) else 1) / counts.size
-    counts[~counts.any(axis=1)] = 1
-    return counts / counts.sum(axis=1, keepdims=True)
+def _imaginary_rows(prior: Prior, shape: tuple[int, int]) -> float:
+    """What the prior adds to each cell of a table."""
+    if prior in ("k2", "none", None):
+        return float(prior == "k2")
+    return (prior.sample_size if isinstance(prior, BDeu) else 1) / (shape[0] * shape[1])
