@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastbn.data.dataset import encode_rows
+from fastbn.data.dataset import as_table, encode_rows
 from fastbn.data.schema import Schema
 from fastbn.errors import InputError, check_integer, known_options, listing, unknown
 from fastbn.graph.dag import Dag, as_dag
@@ -158,15 +158,16 @@ class Network:
 
     @known_options
     def predict(
-        self, data: Any, target: Hashable, *, probabilities: bool = False
+        self, data: Any, target: Hashable, *, probabilities: bool = False, unseen: str = "error"
     ) -> pd.Series | pd.DataFrame:
         """The likeliest state of `target` for each row, or a frame of the `probabilities` of all its states.
 
         The target's own column is ignored. Absent columns, and gaps that are no state, are summed out.
+        So are values that are no state, if `unseen` is "unknown".
         """
         target = self._node(target)
         others = [node for node in self._dag.nodes if node != target]
-        columns = encode_rows(data, self._schema.select(others))
+        columns = encode_rows(data, self._schema.select(others), unseen=unseen)
         if not columns:
             raise InputError(f"the data has no column to predict from; the other nodes are {listing(others)}")
         index = _row_index(data, columns)
@@ -176,13 +177,47 @@ class Network:
             return pd.DataFrame(from_logs(logs), index, label_index(self.states[target], target))
         return pd.Series(self._categorical(target, logs.argmax(axis=1)), index, name=target)
 
-    def log_likelihood(self, data: Any) -> pd.Series:
-        """The natural logarithm of each row's probability. Gaps that are no state are summed out."""
-        columns = encode_rows(data, self._schema)
-        if absent := [node for node in self._dag.nodes if node not in columns]:
-            raise InputError(f"the data has no column for {listing(absent)}; an empty column is summed out")
+    @known_options
+    def log_likelihood(self, data: Any, *, unseen: str = "error") -> pd.Series:
+        """The natural logarithm of each row's probability. Gaps that are no state are summed out.
+
+        So are values that are no state, if `unseen` is "unknown".
+        """
+        columns = self._whole_rows(data, unseen, "summed out")
         index = _row_index(data, columns)
         return pd.Series(self._solver.log_likelihoods(columns, len(index)), index, name="log_likelihood")
+
+    @known_options
+    def impute(self, data: Any, *, seed: int | None = None, unseen: str = "error") -> pd.DataFrame:
+        """The table with each row's likeliest completion in its gaps or, given a `seed`, a drawn one.
+
+        Seen cells and other columns stay as they are. A state is spelled as its column spells it, and a
+        bin as the median of the column's values in it. If `unseen` is "unknown", values that are no
+        state are replaced too.
+        """
+        from fastbn.network import imputation
+        from fastbn.tables.formats.frames import frame_of
+
+        if seed is not None:
+            check_integer("seed", seed, 0)
+        table, _ = as_table(data, {})
+        given = imputation.with_gaps_unknown(self._schema, self._whole_rows(table, unseen, "filled"))
+        full, impossible = imputation.completions(self._solver, self._schema, given, seed)
+        _refuse_impossible(_row_index(data, given)[impossible])
+        filled = {
+            name: imputation.filled_column(table[name], self._schema, node, given[node], full[node])
+            for node, name in match_names(self._dag.nodes, table).items()
+            if (given[node] < 0).any()
+        }
+        if isinstance(data, pd.DataFrame):
+            return imputation.filled_frame(data, table, filled)
+        return frame_of(table | filled)
+
+    def _whole_rows(self, data: Any, unseen: str, fate: str) -> dict[Hashable, np.ndarray]:
+        columns = encode_rows(data, self._schema, unseen=unseen)
+        if absent := [node for node in self._dag.nodes if node not in columns]:
+            raise InputError(f"the data has no column for {listing(absent)}; an empty column is {fate}")
+        return columns
 
     def _by_node(self, what: str, given: Any) -> dict[Hashable, Any]:
         if not hasattr(given, "items"):

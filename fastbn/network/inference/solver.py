@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # For each node, its state, or a flag for each state that it may have.
 Evidence: TypeAlias = Mapping[Hashable, int | np.ndarray]
-Columns: TypeAlias = Mapping[Hashable, np.ndarray]
+Codes: TypeAlias = Mapping[Hashable, np.ndarray]
 
 # The cells that a batch of rows may hold at once.
 _BATCH_CELLS = 2**20
@@ -77,13 +77,13 @@ class Solver:
         sums = [table.sum(axis=0) for table in split_tables(counts, self.factors.logs)]
         return {node: sums[i] / sums[i].sum() for node, i in self.number.items()}
 
-    def posteriors(self, target: Hashable, columns: Columns, rows: int) -> Floats:
+    def posteriors(self, target: Hashable, columns: Codes, rows: int) -> Floats:
         """Each row's ln P(target, row) by state, up to a constant."""
         node = self.number[target]
         codes = {self.number[name]: column for name, column in columns.items() if name != target}
         return self._solve((node,), codes, np.empty((rows, self.factors.sizes[node])))
 
-    def log_likelihoods(self, columns: Columns, rows: int) -> Floats:
+    def log_likelihoods(self, columns: Codes, rows: int) -> Floats:
         """For each row, ln P(row)."""
         codes = {self.number[name]: column for name, column in columns.items()}
         return self._solve((), codes, np.empty((rows, 1)))[:, 0]

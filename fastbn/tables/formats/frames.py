@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import types
 
 from fastbn.errors import InputError
+from fastbn.graph.names import label_index
 from fastbn.tables.columns import Column, Columns, by_name, code_type, refused
 from fastbn.tables.formats.dictionaries import joined, parts_of
 from fastbn.tables.limits import check_rows
@@ -28,6 +29,13 @@ def table_of(data: Any) -> Columns:
     check_rows(len(frame))
     names = frame.columns.tolist()
     return by_name(names, map(_column, names, (series for _, series in frame.items())))
+
+
+def frame_of(table: Columns) -> pd.DataFrame:
+    """The columns as a frame of categoricals."""
+    usable = (column.usable() for column in table.values())
+    columns = (pd.Categorical.from_codes(column.codes, label_index(column.values)) for column in usable)
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(label_index(table), axis=1)
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
