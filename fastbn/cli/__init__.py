@@ -21,6 +21,9 @@ COMMANDS = {
     "learn": "Learn a network from a table.",
     "bootstrap": "Measure how far each arc can be trusted.",
     "query": "Give the probabilities of a node's states.",
+    "fit": "Estimate a graph's probabilities from a table.",
+    "predict": "Predict a node's state in each row of a table.",
+    "impute": "Fill a table's gaps from a network.",
     "draw": "Draw a graph as SVG, PNG or PDF.",
     "score": "Score a graph on a table.",
     "compare": "Compare a learned graph with the true one.",
@@ -28,7 +31,7 @@ COMMANDS = {
     "benchmark": "Run a grid of networks, sizes, seeds and methods.",
 }
 # Watching for compilation imports Numba, which the other commands do without.
-_COMPILED = {"learn", "bootstrap", "score", "benchmark"}
+_COMPILED = {"fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fastbn.cli.console import compiling_notice
 from fastbn.cli.table_options import TableOptions
 from fastbn.errors import InputError
+from fastbn.graph.dag import Cpdag, Dag
 
 if TYPE_CHECKING:
     from fastbn.data.dataset import Dataset
     from fastbn.network.network import Network
+    from fastbn.tables.columns import Columns
 
 
 def read_data_for(graph: Any, table: TableOptions | None, path: Path) -> "Dataset":
@@ -16,18 +19,68 @@ def read_data_for(graph: Any, table: TableOptions | None, path: Path) -> "Datase
     return (table or TableOptions()).read(path, getattr(graph, "schema", None))
 
 
+def read_graph_to_fit(path: Path) -> Any:
+    """What the file holds, with one graph of its class in place of a Cpdag."""
+    from fastbn.network.files import load_any
+    from fastbn.tables.messages import warn
+
+    loaded = load_any(path)
+    if not isinstance(loaded, Cpdag):
+        return loaded
+    if loaded.edges:
+        warn(f"{path} has undirected edges, which are pointed in one of the ways that fit equally well")
+    return loaded.to_dag(strict=False)
+
+
+def data_to_fit(graph: Any, data: "Path | Columns", options: dict[str, Any]) -> "Dataset":
+    """The table's columns for the graph's nodes, encoded by its schema if it has one."""
+    from fastbn.data.dataset import dataset_for
+
+    if isinstance(graph, Dag) and not options.get("columns"):
+        options = options | {"columns": graph.nodes}
+    return dataset_for(graph, data, **options)
+
+
 def read_network(path: Path, data: Path | None, table: TableOptions | None) -> "Network":
     """The network in a file or, given `data`, the file's graph fitted on that table."""
-    from fastbn.network.files import load_any
     from fastbn.network.fitting import fit
     from fastbn.network.network import Network
 
-    model = load_any(path)
+    model = read_graph_to_fit(path)
     if data is not None:
-        return fit(model, read_data_for(model, table, data))
+        dataset = read_data_for(model, table, data)
+        with compiling_notice(watch=dataset.has_unknown):
+            return fit(model, dataset)
     if not isinstance(model, Network):
         raise InputError(
             f"{path} holds a graph without probabilities; add --data TABLE to fit them, "
             "or learn with -o model.bif"
         )
     return model
+
+
+def read_new_rows(model: Any, table: TableOptions, path: Path) -> tuple["Network", "Columns"]:
+    """A network that knows the flags' markers of gaps, and every row and column of the table, as they are.
+
+    A model without probabilities is fitted on the table, with its gaps unknown.
+    """
+    from fastbn.data.dataset import as_table
+    from fastbn.data.encoding import with_options
+    from fastbn.data.rows import ROLES
+    from fastbn.network.fitting import fit
+    from fastbn.network.network import Network
+    from fastbn.tables.options import find_columns
+
+    options = table.options()
+    if options.pop("missing", "unknown") != "unknown":
+        raise InputError(f"--missing {table.missing} does not apply here, where every row gets an answer")
+    roles = {name: options.pop(name) for name in ROLES if name in options}
+    dropped = options.pop("drop", ())
+    rows, rest = as_table(path, options)
+    for column in set(find_columns(dropped, rows)):
+        del rows[column]
+    if not isinstance(model, Network):
+        return fit(model, data_to_fit(model, rows, roles | vars(rest) | {"missing": "unknown"})), rows
+    for name in roles:
+        raise InputError(f"--{name} serves to fit probabilities, and the network has its own; leave it out")
+    return Network(model.dag, with_options(model.schema, rest), model.tables), rows

@@ -1,5 +1,6 @@
 """From names as they are typed, which are text, to the names of columns and nodes."""
 
+import csv
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
@@ -13,3 +14,8 @@ def matcher(names: Iterable[Hashable]) -> Callable[[Any], Any]:
     # Text comes last, so that it wins where both "3" and 3 are names.
     by_text = {str(name): name for name in names} | {name: name for name in names if isinstance(name, str)}
     return lambda typed: by_text.get(str(typed), by_text.get(str(typed).strip(), typed))
+
+
+def comma_list(text: str) -> list[str]:
+    """The parts of a list with commas. A part that holds a comma goes in double quotes."""
+    return [item for item in map(str.strip, next(csv.reader([text], skipinitialspace=True))) if item]

@@ -1,6 +1,5 @@
 """The options for reading a table, for every command that takes one."""
 
-import csv
 import os
 import re
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from fastbn.cli.names import comma_list
 from fastbn.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,14 +82,9 @@ class TableOptions:
             "bins": {name: _bins(items) for name, items in _by_column(self.bins).items()} or None,
         }
         for name in ("columns", "drop", "categorical"):
-            options[name] = [item for text in options[name] for item in _items(text)] or None
+            options[name] = [item for text in options[name] for item in comma_list(text)] or None
         unset = vars(TableOptions())
         return {name: options[name] for name, value in vars(self).items() if value != unset[name]}
-
-
-def _items(text: str) -> list[str]:
-    """The parts of a list with commas. A part that holds a comma goes in double quotes."""
-    return [item for item in map(str.strip, next(csv.reader([text], skipinitialspace=True))) if item]
 
 
 def _by_column(texts: tuple[str, ...]) -> dict[str | None, list[str]]:
@@ -97,7 +92,7 @@ def _by_column(texts: tuple[str, ...]) -> dict[str | None, list[str]]:
     items: dict[str | None, list[str]] = {}
     for text in texts:
         name, values = text.split("=", 1) if "=" in text else ("", text)
-        items.setdefault(name.strip() or None, []).extend(_items(values))
+        items.setdefault(name.strip() or None, []).extend(comma_list(values))
     return items
 
 

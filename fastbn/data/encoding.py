@@ -37,7 +37,7 @@ class Encoding:
         if schema is None:
             self._infer(options.for_columns(rows.table))
         else:
-            self._follow(_with_options(schema, options), options)
+            self._follow(with_options(schema, options), options)
         self.names = tuple(sorted(self.schema.states, key=canonical_key))
         self.n_states = np.array([len(self.schema.states[name]) for name in self.names], np.int64)
         self.codes = self._codes(encoded=schema is not None)
@@ -230,7 +230,7 @@ def _new_codes(schema: Schema, name: Hashable, column: Column, unseen: int | Non
         raise InputError(f"{advice}; did you mean{nearest}" if nearest else advice) from None
 
 
-def _with_options(schema: Schema, options: ColumnOptions) -> Schema:
+def with_options(schema: Schema, options: ColumnOptions) -> Schema:
     """The schema with any further values that mark gaps. It settles the other options itself."""
     if not isinstance(schema, Schema):
         raise InputError(f"schema must be a Schema, such as a result's .schema, not {type(schema).__name__}")

@@ -8,7 +8,7 @@ import fastbn
 
 
 def test_standard_output_holds_the_librarys_sample(shell, asia_text, monkeypatch):
-    monkeypatch.setattr("fastbn.cli.commands.sample._CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr("fastbn.cli.table_output._CELLS_AT_ONCE", 1000)
     assert shell.ok("sample asia --rows 2000 --seed 1")[1:] == (asia_text, "")
 
 

@@ -1,16 +1,16 @@
 """`fastbn query`."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from fastbn.cli.console import compiling_notice, show_json, show_table
+from fastbn.cli.evidence import parse_evidence
 from fastbn.cli.inputs import read_network
-from fastbn.cli.names import matcher
-from fastbn.cli.table_options import TableOptions, _items
-from fastbn.errors import InputError, unknown
+from fastbn.cli.names import comma_list, matcher
+from fastbn.cli.table_options import TableOptions
 
 if TYPE_CHECKING:
     from fastbn.network.network import Network
@@ -42,7 +42,7 @@ def query(
     targets = [] if target is None else _targets(target, model)
     if target is not None and "=" in target and not set(targets) <= set(model.dag.nodes):
         targets, evidence = [], (target, *evidence)
-    seen, settings = _parsed(evidence, model), _parsed(do, model)
+    seen, settings = parse_evidence(evidence, model), parse_evidence(do, model)
     given = {"evidence": seen} | ({"do": settings} if settings else {})
     if not targets:
         _show_marginals(model, given, json)
@@ -79,33 +79,7 @@ def _show_joint(model: "Network", targets: list[Hashable], given: dict[str, Any]
 def _targets(text: str, model: "Network") -> list[Hashable]:
     """The node of this name, or else those that it lists."""
     match = matcher(model.dag.nodes)
-    return [match(name) for name in ([text] if match(text) in model.states else _items(text) or [text])]
-
-
-def _parsed(items: Iterable[str], model: "Network") -> dict[Hashable, str | list[str]]:
-    nodes = model.dag.nodes
-    match, known = matcher(nodes), dict[Hashable, str]()
-    for item in items:
-        # Names and states may hold "=" themselves, as the state ">=7.5" does.
-        splits = [(match(item[:i]), item[i + 1 :].strip()) for i, sign in enumerate(item) if sign == "="]
-        if not splits:
-            raise InputError(f"a node's state is written NODE=STATE, with no space, not {item!r}")
-        node, state = next((split for split in splits if split[0] in nodes), splits[0])
-        if node not in nodes:
-            raise unknown("node", node, nodes)
-        if known.setdefault(node, state) != state:
-            raise InputError(f"{node!r} is given both as {known[node]!r} and as {state!r}; keep one")
-    return {node: _states(text, node, model) for node, text in known.items()}
-
-
-def _states(text: str, node: Hashable, model: "Network") -> str | list[str]:
-    """The text if it is one state, commas and all, or else the states that it lists."""
-    try:
-        model.schema.code(node, text)
-    except InputError:
-        listed = _items(text)
-        return listed[0] if len(listed) == 1 else listed
-    return text
+    return [match(name) for name in ([text] if match(text) in model.states else comma_list(text) or [text])]
 
 
 def _figure(probability: float) -> str:

@@ -1,0 +1,103 @@
+"""The commands fit, predict and impute."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import fastbn
+
+
+@pytest.fixture
+def people(shell):
+    """people.csv, which has gaps and marks some with -9, and its graph g.csv."""
+    rows = [
+        f"{i:03},{'yes' if i % 2 else 'no'},{'1.50' if i % 2 else '0'},{i / 10 + 1}" for i in range(1, 41)
+    ]
+    rows += ["041,yes,,1", "042,-9,0,0.5"]
+    Path("people.csv").write_text("\n".join(["id,smoker,cough,w", *rows, ""]))
+    Path("g.csv").write_text("from,to\nsmoker,cough\n")
+    return "--missing unknown --missing-values smoker=-9"
+
+
+def test_fit_writes_what_the_library_fits(shell):
+    assert (
+        "8 nodes and 8 arcs on 2,000 rows"
+        in shell.ok("fit asia asia.csv --sample-size 5 -o n.bif -o n.json").out
+    )
+    expected = fastbn.fit(fastbn.load_network("asia"), "asia.csv", prior=fastbn.BDeu(5))
+    for name in ("n.bif", "n.json"):
+        assert fastbn.load_network(name).table("dysp").equals(expected.table("dysp"))
+
+
+def test_fit_with_gaps_and_fractions_shows_its_tables(shell, people):
+    tables = shell.json(f"fit g.csv people.csv {people} --weights w --prior none")["tables"]
+    assert tables["smoker"]["states"] == ["no", "yes"]
+    assert tables["smoker"]["probabilities"][0] == pytest.approx([62.5 / 123.5, 61 / 123.5])
+    lines = [
+        line.split() for line in shell.ok(f"fit g.csv people.csv {people} --prior none").out.splitlines()
+    ]
+    assert ["smoker", "cough=0", "cough=1.50"] in lines and ["yes", "0.0000", "1.0000"] in lines
+
+
+def test_fit_takes_one_graph_of_a_class(shell, people):
+    Path("g.csv").write_text("from,edge,to\nsmoker,---,cough\n")
+    status, out, err = shell.run(f"fit g.csv people.csv {people} -o n.json")
+    assert status == 0 and "1 arc" in out and "undirected edges" in err
+
+
+def test_predict(shell):
+    expected = fastbn.load_network("asia").predict(pd.read_csv("asia.csv"), "bronc", probabilities=True)
+    found = pd.read_csv(io.StringIO(shell.ok("predict asia asia.csv bronc --probabilities --keep bronc").out))
+    assert found.columns.tolist() == ["bronc", "predicted bronc", "P(bronc=yes)", "P(bronc=no)"]
+    assert found["P(bronc=yes)"].tolist() == pytest.approx(expected["yes"].tolist())
+    assert found["predicted bronc"].tolist() == expected.idxmax(axis=1).tolist()
+    answer = shell.json("predict asia asia.csv --target bronc -o p.parquet")
+    assert (
+        answer["predictions"] == pd.read_parquet("p.parquet")["bronc"].tolist() == found.iloc[:, 1].tolist()
+    )
+
+
+def test_predict_sums_out_gaps_markers_and_unseen_values(shell):
+    Path("new.csv").write_text("id,smoke\na,yes\nb,\nc,-9\nd,often\n")
+    command = "predict asia new.csv lung --missing-values -9 --probabilities --keep id"
+    assert "--unseen unknown" in shell.refusal(command)
+    answer = shell.json(f"{command} --unseen unknown")
+    assert answer["probabilities"]["yes"] == pytest.approx([0.1, 0.055, 0.055, 0.055])
+    assert answer["kept"] == {"id": list("abcd")}
+
+
+def test_impute_changes_only_the_gaps(shell, people):
+    expected = Path("people.csv").read_text().replace("yes,,", "yes,1.50,").replace("-9", "no")
+    shell.ok(f"fit g.csv people.csv {people} -o n.bif")
+    assert shell.ok("impute n.bif people.csv").out == expected
+    shell.ok(f"impute g.csv people.csv {people} --weights w -o filled.csv")
+    assert Path("filled.csv").read_text() == expected
+
+
+def test_impute_loses_no_column_without_a_word(shell):
+    Path("t.csv").write_text("x,a,x\n1,p,2\n1,,2\n1,p,2\n1,q,2\n")
+    status, out, err = shell.run("impute [a] t.csv")
+    assert (status, out) == (1, "") and "--drop" in err
+    assert shell.ok("impute [a] t.csv --drop x").out.split() == list("apppq")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("fit asia asia.csv -o n.csv", ".bif"),
+        ("fit asia asia.csv --prior k2 --sample-size 2", "--prior bdeu"),
+        ("fit alarm asia.csv", "lacks the column"),
+        ("predict asia asia.csv", "--target NODE"),
+        ("predict asia asia.csv lng", "did you mean 'lung'"),
+        ("predict asia asia.csv lung --keep id", "unknown column 'id'"),
+        ("predict asia asia.csv lung --weights asia", "leave it out"),
+        ("predict asia asia.csv lung --bins 3", "cannot be given"),
+        ("predict [lung][smoke] asia.csv lung", "fastbn fit"),
+        ("impute asia asia.csv -o asia.csv", "also an input"),
+        ("impute asia asia.csv --missing drop", "every row"),
+    ],
+)
+def test_mistakes(shell, command, words):
+    assert words in shell.refusal(command)
