@@ -252,6 +252,12 @@ class Cpdag:
             )
         return dag
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the class in the format of the extension: .json, .csv or .tsv (an arc list), or .dot."""
+        from fastbn.graph.files import save_graph
+
+        save_graph(self, path)
+
     def _content(self) -> tuple[frozenset[Hashable], ...]:
         return frozenset(self._nodes), frozenset(self._arcs), frozenset(map(frozenset, self._edges))
 

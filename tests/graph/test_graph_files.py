@@ -4,6 +4,7 @@ import gzip
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -135,6 +136,18 @@ def test_a_pair_listed_both_ways_is_an_edge_on_request(tmp_path, text):
         load_graph(tmp_path / "g.csv")
     with pytest.warns(DataWarning, match="'A' and 'B' are listed both ways"):
         assert load_graph(tmp_path / "g.csv", both_ways=True) == Cpdag("ABC", [("B", "C")], [("A", "B")])
+
+
+@pytest.mark.parametrize("name", ["g.csv", "g.tsv", "g.json"])
+def test_a_class_comes_back(tmp_path, name):
+    cpdag = Cpdag([*ODD, "alone", "--"], pairwise(ODD[:5]), pairwise([*ODD[4:], "--"]))
+    cpdag.save(tmp_path / name)
+    assert load_graph(tmp_path / name) == cpdag
+
+
+def test_the_sample_of_a_class_still_loads():
+    path = Path(__file__).with_name("samples") / "cpdag-v2.json"
+    assert load_graph(path) == Cpdag(["a", 2, ("c", 3)], [("a", 2)], [(2, ("c", 3))])
 
 
 def test_a_matrix_with_no_names_numbers_its_nodes(tmp_path):

@@ -261,6 +261,23 @@ def test_a_damaged_file_gives_a_network_or_one_line(saved, load, odd, extension)
     )
 
 
+@pytest.mark.parametrize("extension", [*FORMATS, "bif.gz"])
+def test_a_file_with_damaged_bytes_gives_a_network_or_one_line(saved, load, extension):
+    network = Network(Dag("AB", [("A", "B")]), {"A": ["<5", 2], "B": "pq"}, {"A": [1, 0], "B": np.eye(2)})
+    rng, content, refused = random.Random(0), saved(extension, network).read_bytes(), 0
+    for _ in range(100):
+        start = rng.randrange(len(content))
+        end = start + rng.choice([0, 1, 1, 8, len(content)])
+        try:
+            loaded = load(extension, content[:start] + rng.randbytes(rng.randrange(3)) + content[end:])
+        except InputError as error:
+            refused += 1
+            assert "\n" not in str(error)
+        else:
+            assert loaded.query(loaded.dag.nodes[0]).sum() == pytest.approx(1)
+    assert refused > 50
+
+
 def test_every_reference_file_loads_with_its_probabilities(shared):
     files = {path.name: load_network(path) for path in (shared / "formats").iterdir()}
     assert_same(files["bnlearn_survey.bif"], files["bnlearn_survey.net"])
