@@ -9,7 +9,6 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from fastbn.data.encoding import Encoding, known_columns
 from fastbn.data.rows import ROLES, Rows
@@ -25,6 +24,8 @@ from fastbn.tables.values import GAP
 from fastbn.tables.weights import are_fractions, check_whole, checked_weights
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from fastbn.data.engine import Engine
 
 _MAX_AXES = 64  # NumPy's limit
@@ -132,6 +133,9 @@ class Dataset:
         flags = (
             self.intervened[nodes] if self.weights is None else self.intervened[nodes][:, self.weights > 0]
         )
+
+        import pandas as pd
+
         distinct = pd.DataFrame(np.packbits(flags, axis=0).T).drop_duplicates().index
         sets = (frozenset(self.names[node] for node in nodes[flags[:, row]]) for row in distinct)
         return tuple(sorted(filter(None, sets), key=canonical_key))
@@ -227,8 +231,10 @@ class Dataset:
             other.left_out = left_out if other.intervened is None else left_out | other.intervened
         return other.reweighted(self.weights)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """The labels as a frame of categoricals, with NaN for unknown cells. It holds no weights or flags."""
+        import pandas as pd
+
         columns = (
             pd.Categorical.from_codes(self._signed_codes(name), label_index(labels))
             for name, labels in self.schema.states.items()
@@ -242,8 +248,10 @@ class Dataset:
             np.append(np.arange(states), -1).astype(code_type(states))[codes] if self.has_unknown else codes
         )
 
-    def report(self) -> pd.DataFrame:
+    def report(self) -> "pd.DataFrame":
         """What was done, with a row a column: its `kind`, how many `states` and `gaps`, and `notes`."""
+        import pandas as pd
+
         schema = self.schema
         notes: dict[Hashable, list[str]] = {name: [] for name in (*schema.states, *schema.left_out)}
         for note in self._notes:
@@ -334,7 +342,8 @@ def as_rows(
             intervened = data.intervened[data.indices(data.columns)].T
         if data.has_unknown and options.get("missing") is None:
             options = options | {"missing": "unknown"}
-    check_same_order(data, intervened)
+    if hasattr(intervened, "columns"):
+        check_same_order(data, intervened)
     table, rest = as_table(data, options, inferred)
     return Rows.of(table, weights, intervened, rest.decimal), rest
 

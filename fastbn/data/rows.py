@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from fastbn.errors import InputError
 from fastbn.tables.columns import Column, Columns, n_rows, select_rows
@@ -68,4 +68,4 @@ class Rows:
 
 def _is_name(given: Any) -> bool:
     """Whether an option that takes a column's name or something for each row was given a name."""
-    return given is not None and pd.api.types.is_scalar(given)
+    return np.isscalar(given) or isinstance(given, date)

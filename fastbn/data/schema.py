@@ -8,7 +8,6 @@ from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from fastbn.errors import InputError, check_choice, listing, suggestion, unknown
 from fastbn.graph.names import match_names
@@ -115,7 +114,7 @@ class Schema:
         if not isinstance(value, Hashable):
             raise InputError(f"{value!r} is not a state of {name!r}; give one value")
         value = value.item() if isinstance(value, np.number | np.bool_) else value
-        gap = pd.isna(value) is True
+        gap = type(value) not in (str, int) and _is_null(value)
         column = Column([], np.array([-1])) if gap else Column([value], np.array([0]))
         return int(self.codes(self.find(name), column)[0])
 
@@ -201,3 +200,9 @@ class Schema:
 
     def __repr__(self) -> str:
         return f"Schema({len(self.states)} columns: {listing(self.states)})"
+
+
+def _is_null(value: Any) -> bool:
+    import pandas as pd
+
+    return pd.isna(value) is True

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fastbn.data.dataset import as_dataset
 from fastbn.errors import InputError, check_integer, check_number, listing, unknown
@@ -106,8 +105,10 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     scorer = Scorer(run.data, score, run.workers) if found.g is None else None
     if scorer and scorer.score != score:
         method = replace(method, score=scorer.score)  # type: ignore[type-var]
-    probabilities = None
+    seconds, probabilities = run.seconds, None
     if found.probabilities is not None:
+        import pandas as pd
+
         (parents, values), place = found.probabilities, np.argsort(run.data.indices(columns))
         children, slots = np.nonzero(parents != NOBODY)
         matrix, labels = np.zeros((run.n, run.n)), pd.Index(columns, tupleize_cols=False)
@@ -128,5 +129,5 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
         arc_probabilities=probabilities,
         pattern=None if found.pattern is None else Cpdag(columns, *map(named, found.pattern)),
         experiments=run.data.experiments,
-        seconds=run.seconds,
+        seconds=seconds,
     )

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-import pandas as pd
-
 from fastbn.search.methods import AnyMethod, method_name
 
 if TYPE_CHECKING:
     from collections.abc import Hashable
     from os import PathLike
+
+    import pandas as pd
 
     from fastbn.data.schema import Schema
     from fastbn.graph.constraints import Constraints
@@ -67,6 +67,8 @@ class Result:
     @cached_property
     def trace(self) -> pd.DataFrame:
         """A row for each step of the search."""
+        import pandas as pd
+
         return pd.DataFrame(self.steps).rename_axis("step")
 
     def save(self, path: str | PathLike[str]) -> None:

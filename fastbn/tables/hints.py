@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 from math import prod
 
 import numpy as np
-import pandas as pd
 
+from fastbn.tables.columns import Column
 from fastbn.tables.kinds import FEW_VALUES, Reading
 from fastbn.tables.values import number
 
@@ -65,6 +65,12 @@ def column_of_counts(readings: Mapping[Hashable, Reading]) -> Hashable | None:
         if not plausible or not others or any(len(other.values) == rows > FEW_VALUES for other in others):
             continue
         whole = len(amounts) > 1 and amounts.min() >= 0 and (amounts == np.floor(amounts)).all()
-        if whole and not pd.DataFrame(dict(enumerate(other.codes for other in others))).duplicated().any():
+        if whole and not _has_equal_rows(others):
             return name
     return None
+
+
+def _has_equal_rows(columns: list[Column]) -> bool:
+    import pandas as pd
+
+    return bool(pd.DataFrame(dict(enumerate(column.codes for column in columns))).duplicated().any())

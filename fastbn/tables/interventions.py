@@ -4,12 +4,10 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fastbn.errors import InputError, listing, suggestion
 from fastbn.graph.names import match_names
 from fastbn.tables.columns import Column, Columns, n_rows
-from fastbn.tables.formats.frames import table_of
 from fastbn.tables.values import is_gap_word
 
 # For each column that was ever set, True in the rows where it was.
@@ -43,6 +41,10 @@ def _parts(cell: Any, names: Collection[Hashable]) -> list[Any]:
 
 def framed_flags(given: Any, table: Columns) -> Flags:
     """The flags from a frame of booleans for some of the table's columns, or an array for them all."""
+    import pandas as pd
+
+    from fastbn.tables.formats.frames import table_of
+
     shape = n_rows(table), len(table)
     usage = "intervened must be a column's name, or a frame of booleans with the table's rows and names"
     if isinstance(given, np.ndarray | list | pd.Series):
@@ -79,6 +81,8 @@ def _booleans(name: Hashable, column: Column) -> np.ndarray:
 
 def check_same_order(data: Any, flags: Any) -> None:
     """Refuse two pandas frames whose indexes show the same rows in different orders."""
+    import pandas as pd
+
     if not (isinstance(data, pd.DataFrame) and isinstance(flags, pd.DataFrame)) or len(data) != len(flags):
         return
     if not data.index.equals(flags.index) and data.index.isin(flags.index).all():

@@ -38,7 +38,7 @@ def test_a_quick_run_imports_only_what_it_needs(shell):
         "import sys\n"
         "from fastbn.cli import main\n"
         "assert main('learn asia.csv --method hill-climb'.split()) == 0\n"
-        "print(sorted({'rich', 'lark', 'matplotlib', 'pygraphviz', 'docstring_parser'} & set(sys.modules)))"
+        "print(sorted({'rich', 'pandas', 'matplotlib', 'pygraphviz', 'docstring_parser'} & set(sys.modules)))"
     )
     assert out.splitlines()[-1] == "[]"
 

@@ -166,4 +166,4 @@ def test_reading_plain_text_imports_nothing_heavy(tmp_path):
     T.to_csv(tmp_path / "t.csv", index=False)
     code = "import sys, fastbn; fastbn.read_table(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path / "t.csv"], text=True).split()
-    assert not {"numba", "scipy", "pyarrow.parquet"}.intersection(loaded)
+    assert not {"numba", "scipy", "pandas", "pyarrow.parquet"}.intersection(loaded)

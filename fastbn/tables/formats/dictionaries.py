@@ -16,18 +16,23 @@ def parts_of(column: pa.ChunkedArray) -> list[Part]:
     """The parts of a column of dictionaries, with codes of the smallest type."""
     parts = []
     for chunk in column.chunks:
-        indices = chunk.indices.cast(pa.int64()).fill_null(-1) if chunk.null_count else chunk.indices
-        parts.append((chunk.dictionary, indices.to_numpy().astype(code_type(len(chunk.dictionary)))))
+        parts.append((chunk.dictionary, _positions(chunk).astype(code_type(len(chunk.dictionary)))))
     return parts
 
 
 def joined(parts: list[Part], tidy: Callable[[pa.Array], pa.Array] = lambda values: values) -> Part:
     """One or more parts as one, whose values are all different once they are tidy, and none null."""
     merged = tidy(pa.concat_arrays([values for values, _ in parts])).dictionary_encode()
-    positions = (merged.indices.fill_null(-1) if merged.null_count else merged.indices).to_numpy()
+    positions = _positions(merged)
     codes = np.empty(sum(len(own) for _, own in parts), code_type(len(merged.dictionary)))
     first = row = 0
     for values, own in parts:
         codes[row : row + len(own)] = Column([], own).looked_up(positions[first : first + len(values)])
         first, row = first + len(values), row + len(own)
     return merged.dictionary, codes
+
+
+def _positions(cells: pa.DictionaryArray) -> np.ndarray:
+    indices = cells.indices
+    # Arrow's own `to_numpy` would import pandas, which a text file does not need.
+    return np.from_dlpack(indices.cast(pa.int64()).fill_null(-1) if indices.null_count else indices)
