@@ -1,6 +1,7 @@
 """What a driver is given, and what it hands back."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -51,6 +52,10 @@ class Run:
     stopped: Stopped = "converged"
     steps: dict[str, list[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    work: Counter[str] = field(default_factory=Counter)
+    start: Sequence[Sequence[int]] | None = (
+        None  # a graph that keeps to the rules, for a search to go on from
+    )
     reported: float = -math.inf
 
     @property

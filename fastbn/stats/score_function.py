@@ -16,7 +16,7 @@ from fastbn.kernels.engine.statistics import ASKED
 from fastbn.stats.score_names import score_name
 from fastbn.workers import Workers
 
-MAX_FUNCTION_CELLS = 1 << 24
+QUICK_FUNCTION_CELLS, MAX_FUNCTION_CELLS = 1 << 16, 1 << 24
 
 
 class ScoreFunction:

@@ -13,7 +13,7 @@ from fastbn.kernels.engine.arrays import VARIABLE, padded as padded
 from fastbn.kernels.engine.scores import Scoring, neighbour_scores
 from fastbn.stats.bayes import fitted
 from fastbn.stats.formulas import formula
-from fastbn.stats.score_function import ScoreFunction
+from fastbn.stats.score_function import QUICK_FUNCTION_CELLS, ScoreFunction
 from fastbn.stats.score_names import Bayes, Score, check_score
 from fastbn.workers import Workers
 
@@ -24,6 +24,7 @@ class Scorer:
     Attributes:
         score: The score, with all that it learns from the table filled in.
         tolerance: Differences below this are rounding, as between the two directions of one arc.
+        quick_cells: A family with a larger table than this is slow to score.
     """
 
     def __init__(self, data: Dataset, score: Score, workers: Workers) -> None:
@@ -36,6 +37,7 @@ class Scorer:
         self.tolerance = 1e-9 + 1e-13 * data.n_rows
         self._statistic, self._penalty = formula(self.engine, score)
         self._function = ScoreFunction(data, score, workers) if callable(score) else None
+        self.quick_cells = math.inf if self._function is None else QUICK_FUNCTION_CELLS
 
     def unhurried(self) -> "Scorer":
         """The same, with no time limit."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fastbn.errors import InputError
-from fastbn.kernels.exact import best_graphs
 from fastbn.search.exact.parent_sets import ParentSets
 from fastbn.search.exact.settings import Exact
+from fastbn.search.exact.subsets import best_graph
 from fastbn.search.hill_climb.climber import Climber
 from fastbn.search.hill_climb.driver import uphill_moves
 from fastbn.search.run import Found, Run
@@ -15,11 +15,15 @@ SUBSET_BYTES = 9
 FAMILY_BYTES = 48
 MAX_FAMILIES = 300_000_000
 MAX_COLUMNS = 40
-SUBSETS_AT_ONCE = 1 << 14
 
 
 def exact(run: Run, method: Exact) -> Found:
     """Hill climbing goes first: its score prunes the subsets, and its graph stands if time runs out."""
+    if run.n > MAX_COLUMNS:
+        raise InputError(
+            f"exact search takes at most {MAX_COLUMNS} columns, whatever the memory, and this table has "
+            f"{run.n:,}; use order-search, or choose fewer columns"
+        )
     _check_memory(run, method, 0)
     scorer = Scorer(run.data, method.score, run.workers)
     sets = [ParentSets(run, scorer, child) for child in range(run.n)]
@@ -41,35 +45,17 @@ def exact(run: Run, method: Exact) -> Found:
             families.append(own.worthwhile())
             _check_memory(run, method, sum(len(masks) for masks, _ in families))
         known = (climber.scores - [own.floor for own in sets]).sum()
-        parents = _best_graph(run, families, known - 1e3 * scorer.tolerance)
+        starts = np.cumsum([0, *(len(masks) for masks, _ in families)])
+        masks, gains = map(np.concatenate, zip(*families, strict=True))
+        parents = best_graph(run, starts, masks, gains, known - 1e3 * scorer.tolerance)
         run.record(stage="optimum", score=scorer.total(parents))
     return Found(parents)
 
 
 def _check_memory(run: Run, method: Exact, families: int) -> None:
-    needed = (SUBSET_BYTES * 2.0 ** min(run.n, 1000) + FAMILY_BYTES * families) / 1e9
-    if needed > method.memory_gb or run.n > MAX_COLUMNS:
+    needed = (SUBSET_BYTES * 2.0**run.n + FAMILY_BYTES * families) / 1e9
+    if needed > method.memory_gb:
         raise InputError(
             f"exact search on {run.n:,} columns needs {needed:.3g} GB, over memory_gb={method.memory_gb:g}; "
             f"use order-search, choose fewer columns{', set max_parents' * (families > 0)} or raise memory_gb"
         )
-
-
-def _best_graph(
-    run: Run, families: list[tuple[np.ndarray, np.ndarray]], known: float
-) -> list[tuple[int, ...]]:
-    starts = np.cumsum([0, *(len(masks) for masks, _ in families)])
-    masks, scores = map(np.concatenate, zip(*families, strict=True))
-    best, sinks = np.zeros(1 << run.n), np.zeros(1 << run.n, np.int8)
-    for first in range(1, len(best), SUBSETS_AT_ONCE):
-        run.report("ordering subsets", first / len(best))
-        best_graphs(starts, masks, scores, known, best, sinks, first, min(first + SUBSETS_AT_ONCE, len(best)))
-    parents: list[tuple[int, ...]] = [()] * run.n
-    subset = len(best) - 1
-    for _ in range(run.n):
-        sink = int(sinks[subset])
-        subset ^= 1 << sink
-        own = families[sink][0]
-        mask = int(own[own & ~subset == 0][0])
-        parents[sink] = tuple(node for node in range(run.n) if mask >> node & 1)
-    return parents

@@ -19,7 +19,9 @@ ACTIONS = {ADD: "add", REMOVE: "remove", REVERSE: "reverse"}
 
 def hill_climb(run: Run, method: HillClimb) -> Found:
     """Climb from the start graph, and again from each disturbance of the best graph so far."""
-    climber = Climber(Scorer(run.data, method.score, run.workers), run.rules, _start(run, method))
+    climber = Climber(
+        Scorer(run.data, method.score, run.workers), run.rules, run.start or _start(run, method)
+    )
     best = list(climber.parents)
     random, steps, names = np.random.default_rng(run.seed), 0, run.data.names
     with run.until_time_limit():

@@ -1,5 +1,7 @@
 """The chains of orders that order search anneals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fastbn.kernels.orders.family_pool import BEST, CROSSED, LATEST, Chain, anneal_order
@@ -39,6 +41,13 @@ class Chains:
     def score(self) -> float:
         """Its score."""
         return float(self._leader.scores[BEST].sum())
+
+    def take_up(self, parents: Sequence[Sequence[int]]) -> None:
+        """Make the best graph the best one under an order of this graph."""
+        order = topological_order(parents, range(len(parents)))
+        self._chains[0].keys[order] = np.arange(len(order))
+        self._anneal(self._chains[0], np.empty(0))
+        self._gather(LATEST)
 
     def cool(self, temperatures: np.ndarray) -> np.ndarray:
         """Take each chain on through the temperatures. Returns their graphs."""

@@ -10,14 +10,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fastbn.search.hill_climb.climber import Climber
+from fastbn.kernels.hill_climb import ADD, REMOVE
+from fastbn.search.hill_climb.climber import Climber, Move
 from fastbn.search.hill_climb.driver import uphill_moves
 from fastbn.search.order_search.chains import Chains
 from fastbn.search.order_search.families import Families
+from fastbn.search.order_search.leaps import dive, try_pairs
 from fastbn.search.order_search.settings import OrderSearch
+from fastbn.search.order_search.small_tables import is_small, optimum
 from fastbn.search.rules import topological_order
 from fastbn.search.run import Found, Run
-from fastbn.stats.scorer import Scorer
+from fastbn.stats.scorer import Scorer, padded
 
 FIRST_CANDIDATES = 24
 MORE_CANDIDATES = 3
@@ -25,6 +28,8 @@ COOLING_ROUNDS = 8
 COOLING_SWEEPS = 3
 QUENCH_ROUNDS = 8
 QUENCH_SWEEPS = 6
+# After this one of every QUENCH_ROUNDS, the best graph's families are given parents at a loss.
+DIVE_ROUND = 3
 # An arc is worth up to about one point a row, so temperatures are in proportion to the rows.
 REHEATS = (1 / 10, 1 / 3, 1 / 10, 1 / 30)
 QUENCHED = 1 / 300
@@ -36,13 +41,18 @@ BEAM = 4
 def order_search(run: Run, method: OrderSearch) -> Found:
     """Search the orders, then climb from the best graph with every node as a candidate."""
     scorer = Scorer(run.data, method.score, run.workers)
-    parents: Sequence[Sequence[int]] = run.rules.required
+    parents: Sequence[Sequence[int]] = run.start or run.rules.required
     with run.until_time_limit():
+        if is_small(run, scorer, method.effort):
+            parents = optimum(run, scorer)
+            run.record(stage="optimum", score=scorer.total(parents))
+            return Found(parents)
         run.report("ranking candidates")
         families = Families(scorer, run.rules)
         families.start(FIRST_CANDIDATES)
+        try_pairs(families, method.effort)
+        graph = families.adopt(families.nodes, padded(parents))
         search = _over_orders if run.rules.order is None else _within_order
-        graph = np.zeros(run.n, np.int64)
         try:
             for stage, fraction, latest, score in search(run, families, method.effort):
                 graph = latest
@@ -50,14 +60,29 @@ def order_search(run: Run, method: OrderSearch) -> Found:
                 run.report("searching orders", fraction)
         finally:
             parents = families.parents(graph)
-        del families
         climber = Climber(scorer, run.rules, parents)
         parents = climber.parents
         for move in uphill_moves(climber):
             climber.make(move)
             run.report("polishing")
+        _prefer_first_copies(climber, families.empty_scores)
         run.record(stage="polishing", score=climber.score())
     return Found(parents)
+
+
+def _prefer_first_copies(climber: Climber, empty_scores: np.ndarray) -> None:
+    """Copies of a column tie as parents. Give their children to the first by name, not each to any."""
+    _, firsts, groups = np.unique(empty_scores, return_index=True, return_inverse=True)
+    arcs = [(parent, child) for child, members in enumerate(climber.parents) for parent in members]
+    for parent, child in arcs:
+        first, members = int(firsts[groups[parent]]), climber.parents[child]
+        if first in members or climber.reaches[child, first]:
+            continue
+        swapped = [first if member == parent else member for member in members]
+        old, new = climber.scorer.families([child, child], [members, swapped])
+        if new >= old and climber.rules.allows(np.array([parent, first]), child).all():
+            climber.make(Move(REMOVE, parent, child))
+            climber.make(Move(ADD, first, child))
 
 
 Round = tuple[str, float | None, np.ndarray, float]
@@ -73,7 +98,9 @@ def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]
     chains = Chains(run, families, 4 if n <= 100 else 8)
     total = COOLING_ROUNDS + math.ceil(QUENCH_ROUNDS * effort)
     cooling = np.geomspace(max(rows * max(REHEATS), 8), 2, COOLING_ROUNDS * COOLING_SWEEPS)
-    for step, temperatures in enumerate(cooling.reshape(COOLING_ROUNDS, -1), 1):
+    if run.start:
+        chains.take_up(run.start)
+    for step, temperatures in enumerate(() if run.start else cooling.reshape(COOLING_ROUNDS, -1), 1):
         graphs = chains.cool(temperatures)
         yield "cooling", step / total, chains.best, chains.score
         _grow(families, chains.best, graphs, graphs[step % len(graphs)] if step % 3 == 0 else None)
@@ -88,6 +115,8 @@ def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]
         graphs = chains.quench(schedules, quenches)
         yield "quenching", step / total, chains.best, chains.score
         _grow(families, chains.best, graphs, chains.best if step % 2 else graphs[0])
+        if (step - COOLING_ROUNDS) % QUENCH_ROUNDS == DIVE_ROUND:
+            dive(families, chains.best)
     chains.quench([np.full(3, FROZEN)], 1)
     yield "quenching", None, chains.best, chains.score
 
@@ -101,7 +130,7 @@ def _grow(families: Families, best: np.ndarray, graphs: np.ndarray, focus: np.nd
 
 def _within_order(run: Run, families: Families, effort: float) -> Iterator[Round]:
     """Under a given order any choice of families is acyclic, so each node takes the best in its pool."""
-    growing = True
+    growing, dived = True, False
     while growing:
         pool = families.pool
         graphs = pool.masks[
@@ -110,6 +139,9 @@ def _within_order(run: Run, families: Families, effort: float) -> Iterator[Round
         yield "exploring", None, graphs[0], float(pool.scores[:, 0].sum())
         families.widen(graphs[0], MORE_CANDIDATES)
         growing = families.explore(graphs)
+        if not growing and not dived:
+            dive(families, graphs[0])
+            growing = dived = True
 
 
 def ensure_order(run: Run) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.kernels.engine.bits import VECTOR_WORDS
 from fastbn.kernels.orders.family_pool import Pool, offer
-from fastbn.search.candidate_parents import gain_rows, ranks_within, strongest, watchers
+from fastbn.search.candidate_parents import ROWS_CELLS, gain_rows, ranks_within, strongest, watchers
 from fastbn.search.rules import Rules
 from fastbn.search.settings import MAX_CANDIDATES
 from fastbn.stats.scorer import Scorer, padded
@@ -38,18 +38,16 @@ class Families:
         self.watchers = watchers(self.pool.candidates)
         self._required = padded(rules.required)
         self._fixed = (self._required != NOBODY).sum(axis=1)
-        self._room = min(rules.max_parents, n) - self._fixed
+        self.room = min(rules.max_parents, n) - self._fixed
         self._states = np.append(scorer.data.n_states, 1).astype(float)
-        # [child, parent]: its slot. The last column answers for NOBODY.
-        self._slot = np.full((n, n + 1), NOBODY, np.int8)
-        self._unlisted = rules.candidate_counts() * (self._room > 0)
+        self._unlisted = rules.candidate_counts() * (self.room > 0)
         # For how many of its node's candidates each family's additions have been scored.
         self._explored: dict[tuple[int, int], int] = {}
         self._widened: set[tuple[int, int]] = set()
 
     def parents(self, graph: np.ndarray) -> list[list[int]]:
         """Each node's parents."""
-        return [[node for node in row if node != NOBODY] for row in self._members(self.nodes, graph).tolist()]
+        return [[node for node in row if node != NOBODY] for row in self.members(self.nodes, graph).tolist()]
 
     def start(self, count: int) -> None:
         """Give each node all the candidates that fit or else its `count` strongest, and score them alone."""
@@ -88,13 +86,47 @@ class Families:
                 rest &= rest - 1
         if turned is not None:
             heads, tails, spouses = self._arcs(turned)
-            alone = BITS[self._slot[heads, tails]]
-            for masks in (alone, alone | BITS[self._slot[heads[:, None], spouses]].sum(axis=1)):
-                fits = np.bitwise_count(masks) <= self._room[heads]
+            for masks in (self._masks(heads, tails[:, None]), self._masks(heads, np.c_[tails, spouses])):
+                fits = np.bitwise_count(masks) <= self.room[heads]
                 wanted.update(zip(heads[fits].tolist(), masks[fits].tolist(), strict=True))
         return self._explore(wanted)
 
-    def _members(self, children: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def explore_these(self, children: np.ndarray, masks: np.ndarray) -> None:
+        """Score these families, and what adding a parent makes of them."""
+        self._explore(set(zip(children.tolist(), masks.tolist(), strict=True)))
+
+    def adopt(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """Explore these families, or as much of each as the rules and the slots allow. Returns their masks."""
+        rows, places = np.nonzero(parents != NOBODY)
+        self._enlist(children[rows], parents[rows, places], MAX_CANDIDATES)
+        masks = self._masks(children, parents)
+        masks[np.bitwise_count(masks) > self.room[children]] = 0
+        self.explore_these(children, masks)
+        return masks
+
+    def additions(
+        self, children: np.ndarray, masks: np.ndarray, open_: np.ndarray, floors: np.ndarray
+    ) -> np.ndarray:
+        """Each family's score with each open slot added, if that is allowed and could reach its floor."""
+        width = open_.shape[1]
+        parents, candidates = self.members(children, masks), self.pool.candidates[children, :width]
+        open_ = (
+            open_
+            & (masks[:, None] & BITS[:width] == 0)
+            & (np.bitwise_count(masks) < self.room[children])[:, None]
+        )
+        strata = self._states[parents].prod(axis=1)[:, None] * self._states[candidates]
+        sizes = (parents != NOBODY).sum(axis=1)[:, None] + 1
+        open_ &= self.scorer.upper_bound(children[:, None], strata, sizes) >= floors[:, None]
+        return self.scorer.neighbours(children, parents, np.where(open_, candidates, NOBODY))
+
+    def _masks(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """For each child, the mask of those in its row of `parents` that are candidates."""
+        candidates = self.pool.candidates[children]
+        listed = (candidates[:, None, :] == parents[:, :, None]).any(axis=1) & (candidates != NOBODY)
+        return np.packbits(listed, axis=1, bitorder="little").view("<i8").ravel()
+
+    def members(self, children: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """The parents in each family, padded."""
         rows, slots = np.nonzero(
             np.unpackbits(masks.view(np.uint8), bitorder="little").reshape(-1, 64).view(bool)
@@ -108,7 +140,7 @@ class Families:
 
     def _arcs(self, graph: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each arc: its parent, its child, and all of that child's parents."""
-        parents = self._members(self.nodes, graph)
+        parents = self.members(self.nodes, graph)
         children, places = np.nonzero(parents != NOBODY)
         return parents[children, places].astype(np.int64), children, parents[children]
 
@@ -116,32 +148,35 @@ class Families:
         """A new candidate gets the node as a candidate too, so that the arc can point either way."""
         if not len(children):
             return
-        unlisted = self.rules.rows(children) & (self._slot[children, :-1] == NOBODY)
-        parents = self._members(children, graph[children])
-        best = np.vstack(
-            [strongest(gains, count) for gains in gain_rows(self.scorer, children, parents, unlisted)]
-        )
+        parts = np.array_split(children, len(children) * len(self.nodes) // ROWS_CELLS + 1)
+        best = np.vstack([self._strongest_unlisted(part, graph[part], count) for part in parts])
         ranks, rows = np.nonzero(best.T != NOBODY)
         chosen = best[rows, ranks].astype(np.int64)
         self._enlist(children[rows], chosen, MAX_CANDIDATES)
         self._enlist(chosen, children[rows], GUEST_SLOTS)
 
+    def _strongest_unlisted(self, children: np.ndarray, masks: np.ndarray, count: int) -> np.ndarray:
+        unlisted, candidates = self.rules.rows(children), self.pool.candidates[children]
+        unlisted[np.nonzero(candidates != NOBODY)[0], candidates[candidates != NOBODY]] = False
+        gains = gain_rows(self.scorer, children, self.members(children, masks), unlisted)
+        return np.vstack([strongest(some, count) for some in gains])
+
     def _enlist(self, children: np.ndarray, parents: np.ndarray, most: int) -> None:
         """Add candidates, first come first served, to nodes that have under `most`."""
         pool, n = self.pool, len(self.nodes)
-        new = self.rules.allows(parents, children) & (self._slot[children, parents] == NOBODY)
+        new = self.rules.allows(parents, children) & (self._masks(children, parents[:, None]) == 0)
         new &= self._unlisted[children] > 0
-        pairs, firsts = np.unique(children[new] * n + parents[new], return_index=True)
+        pairs, firsts = np.unique(children[new].astype(np.int64) * n + parents[new], return_index=True)
         children, parents = np.divmod(pairs[np.lexsort((firsts, pairs // n))], n)
         slots = pool.slots[children] + ranks_within(children)
         children, parents, slots = children[slots < most], parents[slots < most], slots[slots < most]
-        pool.candidates[children, slots], self._slot[children, parents] = parents, slots
+        pool.candidates[children, slots] = parents
         added = np.bincount(children, minlength=n)
         pool.slots[:] += added
         self._unlisted -= added
 
     def _explore(self, wanted: set[tuple[int, int]]) -> bool:
-        pool, explored, slots = self.pool, self._explored, self.pool.slots.tolist()
+        explored, slots = self._explored, self.pool.slots.tolist()
         due = sorted(
             (*family, done) for family in wanted if (done := explored.get(family, 0)) < slots[family[0]]
         )
@@ -149,21 +184,15 @@ class Families:
             return False
         explored.update(((child, mask), slots[child]) for child, mask, _ in due)
         children, masks, done = np.array(due).T.copy()
-        width = max(slots)
-        parents, candidates = self._members(children, masks), pool.candidates[children, :width]
-        addable = (SLOTS[:width] >= done[:, None]) & (masks[:, None] & BITS[:width] == 0)
-        addable &= (np.bitwise_count(masks) < self._room[children])[:, None]
-        strata = self._states[parents].prod(axis=1)[:, None] * self._states[candidates]
-        sizes = (parents != NOBODY).sum(axis=1)[:, None] + 1
-        addable &= (
-            self.scorer.upper_bound(children[:, None], strata, sizes) >= self.empty_scores[children, None]
-        )
-        changes = np.column_stack([np.where(addable, candidates, NOBODY), children])
-        scores = self.scorer.neighbours(children, parents, changes)
-        useful = scores > scores[:, -1:]
+        own = self.scorer.neighbours(children, self.members(children, masks), children[:, None])
+        fresh = SLOTS[: max(slots)] >= done[:, None]
+        scores = np.hstack([self.additions(children, masks, fresh, self.empty_scores[children]), own])
+        useful = scores > own
         useful[:, -1] = True
         rows, columns = np.nonzero(useful)
-        self._offer(children[rows], masks[rows] | np.append(BITS[:width], 0)[columns], scores[rows, columns])
+        self._offer(
+            children[rows], masks[rows] | np.append(BITS[: max(slots)], 0)[columns], scores[rows, columns]
+        )
         return True
 
     def _offer(self, children: np.ndarray, masks: np.ndarray, scores: np.ndarray) -> None:
