@@ -73,6 +73,8 @@ class Column:
 
     def stripped(self) -> "Column":
         """The column with no spaces round its text, and gaps for its blank cells."""
+        if str not in set(map(type, self.values)):
+            return self
         return self.relabelled([(v.strip() or None) if isinstance(v, str) else v for v in self.values])
 
     def rows(self, keep: np.ndarray | slice) -> "Column":

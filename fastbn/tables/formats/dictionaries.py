@@ -27,7 +27,9 @@ def joined(parts: list[Part], tidy: Callable[[pa.Array], pa.Array] = lambda valu
     codes = np.empty(sum(len(own) for _, own in parts), code_type(len(merged.dictionary)))
     first = row = 0
     for values, own in parts:
-        codes[row : row + len(own)] = Column([], own).looked_up(positions[first : first + len(values)])
+        moved = positions[first : first + len(values)]
+        in_place = (moved == np.arange(len(values))).all()
+        codes[row : row + len(own)] = own if in_place else Column([], own).looked_up(moved)
         first, row = first + len(values), row + len(own)
     return merged.dictionary, codes
 

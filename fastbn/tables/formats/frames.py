@@ -112,10 +112,15 @@ def _arrow_column(cells: pa.ChunkedArray) -> Column:
     else:
         parts = parts_of(_without_views(cells).dictionary_encode())  # These share one dictionary.
         distinct, codes = parts[-1][0], np.concatenate([own for _, own in parts])
-    values = distinct.to_pylist() if _is_plain(distinct.type) else distinct.to_pandas().tolist()
-    column = Column(values, codes)
-    if types.is_floating(distinct.type):
-        return column.relabelled([value if value == value else None for value in values])
+    if not types.is_floating(distinct.type):
+        return Column(
+            distinct.to_pylist() if _is_plain(distinct.type) else distinct.to_pandas().tolist(), codes
+        )
+    amounts = distinct.to_numpy()
+    column = Column(amounts.tolist(), codes)
+    # To Arrow, NaN is a value and there are two zeros.
+    if np.isnan(amounts).any() or np.count_nonzero(amounts == 0) > 1:
+        return column.relabelled([value if value == value else None for value in column.values])
     return column
 
 
