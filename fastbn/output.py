@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from fastbn.errors import InputError
 
@@ -78,6 +79,6 @@ def csv_cell(text: str) -> str:
     """The text as one cell, in quotes if it holds any separator that a spreadsheet may split on."""
     buffer = io.StringIO()
     # `csv` quotes a cell that holds a character of the line's ending.
-    quoting = csv.QUOTE_ALL if text.startswith(" ") else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if text.startswith(" ") else csv.QUOTE_MINIMAL
     csv.writer(buffer, lineterminator=";\t\r\n", quoting=quoting).writerow([text])
     return buffer.getvalue()[:-4]

@@ -19,7 +19,7 @@ def read_data_for(graph: Any, table: TableOptions | None, path: Path) -> "Datase
     return (table or TableOptions()).read(path, getattr(graph, "schema", None))
 
 
-def read_graph_to_fit(path: Path) -> Any:
+def read_one_graph(path: Path) -> Any:
     """What the file holds, with one graph of its class in place of a Cpdag."""
     from fastbn.network.files import load_any
     from fastbn.tables.messages import warn
@@ -28,7 +28,7 @@ def read_graph_to_fit(path: Path) -> Any:
     if not isinstance(loaded, Cpdag):
         return loaded
     if loaded.edges:
-        warn(f"{path} has undirected edges, which are pointed in one of the ways that fit equally well")
+        warn(f"{path} has undirected edges, which are pointed in one of the ways that its class allows")
     return loaded.to_dag(strict=False)
 
 
@@ -46,7 +46,7 @@ def read_network(path: Path, data: Path | None, table: TableOptions | None) -> "
     from fastbn.network.fitting import fit
     from fastbn.network.network import Network
 
-    model = read_graph_to_fit(path)
+    model = read_one_graph(path)
     if data is not None:
         dataset = read_data_for(model, table, data)
         with compiling_notice(watch=dataset.has_unknown):

@@ -105,9 +105,10 @@ class SearchOptions(MethodSettings):
         if own:
             return _own_function(self.method)
         if "start" in settings:
-            from fastbn.network.files import load_graph
+            from fastbn.cli.inputs import read_one_graph
+            from fastbn.graph.dag import as_dag
 
-            settings["start"] = load_graph(settings["start"])
+            settings["start"] = as_dag(read_one_graph(settings["start"]))
         if "pair_weights" in settings:
             settings["pair_weights"] = small_files.read_arc_values(settings["pair_weights"], "weight")
         return make_method(self.method, **settings)

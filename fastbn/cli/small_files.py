@@ -8,6 +8,7 @@ from typing import Any
 
 from fastbn.errors import InputError, check_choice
 from fastbn.graph.arc_list import unguarded
+from fastbn.graph.dag import as_dag
 from fastbn.graph.files import NETWORK_EXTENSIONS, extension
 from fastbn.text import read_text
 
@@ -26,9 +27,9 @@ def read_order(path: Path) -> tuple[list[Any], bool]:
             return [name for (name,) in rows], False
         is_network = len(rows) > 1
     if is_network:
-        from fastbn.network.files import load_graph
+        from fastbn.cli.inputs import read_one_graph
 
-        return list(load_graph(path).topological_order()), True
+        return list(as_dag(read_one_graph(path)).topological_order()), True
     names = [line.strip() for line in read_text(path).split("\n") if line.strip()]
     if len(names) == 1 and len(names[0].replace(",", " ").split()) > 1:
         raise InputError(f"{path} has a single line; an order file holds one name a line")

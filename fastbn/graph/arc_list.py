@@ -25,6 +25,7 @@ _HEADERS = (
     ("tail", "head"),
     ("node1", "node2"),
 )
+_MOST_TITLE_LINES = 20
 
 _Rows = list[tuple[int, list[str]]]
 
@@ -58,7 +59,7 @@ def arc_list_text(graph: "Dag | Cpdag", separator: str) -> str:
 
 def parse_arc_list(text: str) -> ListedGraph:
     """The graph of an arc list, or of an adjacency matrix."""
-    rows = _rows(text)
+    rows = _rows(_without_title(text))
     top = rows[0][1]
     header = [re.sub(r"[ _.]", "", cell.lower()) for cell in top]
     columns = next(([header.index(a), header.index(b)] for a, b in _HEADERS if {a, b} <= {*header}), None)
@@ -74,6 +75,21 @@ def parse_arc_list(text: str) -> ListedGraph:
     message = f"the arc list has no header from,to, so its first row is the arc {top[0]!r} -> {top[1]!r}"
     warnings.warn(message, DataWarning, stacklevel=4)
     return _from_links(rows, [0, 1], top)
+
+
+def _without_title(text: str) -> str:
+    """The text with blank lines in place of any above the header from,to."""
+    lines = text.split("\n", _MOST_TITLE_LINES)
+    for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        cells = {cell.strip(' "\r').lower() for cell in re.split(r"[\t,;]", line)}
+        if {"from", "to"} <= cells and any(above.strip() for above in lines[:number]):
+            warnings.warn(
+                f"passed over the text above the header in line {number + 1}", DataWarning, stacklevel=5
+            )
+            return "\n" * number + "\n".join(lines[number:])
+        if any({*pair} <= cells for pair in _HEADERS):
+            break
+    return text
 
 
 def _rows(text: str) -> _Rows:

@@ -9,7 +9,7 @@ from fastbn.data.dataset import Dataset, dataset_for
 from fastbn.errors import check_choice, check_integer, check_number, known_options
 from fastbn.graph.dag import as_dag
 from fastbn.network.network import Network
-from fastbn.network.tables import Floats, table_shapes
+from fastbn.network.tables import table_shapes
 from fastbn.stats.score_names import BDeu
 from fastbn.tables.messages import option, warn
 from fastbn.tables.weights import are_fractions
@@ -76,7 +76,7 @@ def fit(
     return Network(dag, schema, counts)
 
 
-def _counts(data: Dataset, family: list[Hashable], shape: tuple[int, int]) -> Floats:
+def _counts(data: Dataset, family: list[Hashable], shape: tuple[int, int]) -> np.ndarray:
     """The counts in the rows that show the whole family, and in which its child was not set."""
     # One pass a node is too little work to wait for the engine's kernels to load.
     everyone, size = data.indices(family), shape[0] * shape[1]

@@ -101,3 +101,30 @@ def test_impute_loses_no_column_without_a_word(shell):
 )
 def test_mistakes(shell, command, words):
     assert words in shell.refusal(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "score class.csv asia.csv",
+        "query class.csv lung --data asia.csv",
+        "learn asia.csv --method hill-climb --start class.csv",
+        "learn asia.csv --method k2 --order class.csv",
+    ],
+)
+def test_a_class_stands_in_for_a_graph_with_a_warning(shell, command):
+    fastbn.load_graph("asia").cpdag().save("class.csv")
+    assert "class.csv has undirected edges" in shell.ok(command).err
+
+
+def test_undirected_edges_are_compared_as_such(shell):
+    Path("edges.csv").write_text("from,edge,to\nA,---,B\nC,---,B\n")
+    assert shell.json("compare edges.csv [A][C][B|A:C]")["cpdag_shd"] == 2
+    assert shell.json("compare edges.csv [A][B|A][C|B]")["cpdag_shd"] == 0
+
+
+def test_a_refused_network_file_loses_no_other_output(shell, monkeypatch):
+    monkeypatch.setattr("fastbn.network.tables.MAX_CELLS", 3)
+    status, out, err = shell.run("learn asia.csv --method hill-climb -o a.bif -o b.json")
+    assert status == 1 and "cannot write a.bif: the table of" in err and "->" in out
+    assert len(fastbn.load_result("b.json").dag.nodes) == 8 and not Path("a.bif").exists()

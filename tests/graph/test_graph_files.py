@@ -103,6 +103,7 @@ def test_an_arc_list_is_plain_csv_with_no_formulas(tmp_path):
         "Run\nGraph Nodes:\nA,größe,C\nGraph Edges:\n1. A --> größe\n2. größe --> C\n\nGraph Attributes:\n",
         "[A][größe|A]\n  [C|größe]\n",
         '[1] "[C|größe][A][größe|A]"\n',
+        '"x"\n"1" "[A][größe|A][C|größe]"\n',
         '"","x"\n"1","[A][größe|A][C|größe]"\n',
     ],
 )
@@ -166,6 +167,13 @@ def test_line_breaks_in_names(tmp_path):
     assert load_graph(tmp_path / "g.csv") == dag
     (tmp_path / "g.csv").write_bytes(b'from,to\r\n"a\r\nb",\r\n')
     assert load_graph(tmp_path / "g.csv").nodes == ("a\nb",)
+
+
+@pytest.mark.parametrize("title", ["sep=;", "Arcs from A to C\n;\nDate;2024"])
+def test_a_title_is_passed_over(tmp_path, title):
+    (tmp_path / "g.csv").write_text(f"{title}\nfrom;to\nA;größe\ngröße;C\n", "utf-8")
+    with pytest.warns(DataWarning, match="above the header"):
+        assert load_graph(tmp_path / "g.csv") == EXPECTED
 
 
 def test_a_missing_header_is_pointed_out(tmp_path):

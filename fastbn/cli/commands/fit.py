@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from fastbn.cli.console import counted, show, show_json, show_table
-from fastbn.cli.inputs import data_to_fit, read_graph_to_fit
+from fastbn.cli.inputs import data_to_fit, read_one_graph
 from fastbn.cli.outputs import check_output, with_gzip, write_all
 from fastbn.cli.table_options import TableOptions
 from fastbn.errors import InputError
@@ -49,7 +49,7 @@ def fit(
         check_output(path, with_gzip([*NETWORK_EXTENSIONS, ".json"]), [graph, data])
     from fastbn.network import fitting
 
-    loaded = read_graph_to_fit(graph)
+    loaded = read_one_graph(graph)
     dataset = data_to_fit(loaded, data, (table or TableOptions()).options())
     chosen = prior if sample_size is None else BDeu(sample_size)
     network = fitting.fit(loaded, dataset, prior=chosen, seed=seed, max_steps=max_steps)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fastbn.cli.inputs import read_graph_to_fit, read_new_rows
+from fastbn.cli.inputs import read_new_rows, read_one_graph
 from fastbn.cli.table_options import TableOptions
 from fastbn.cli.table_output import TableOutput, check_table_output, write_table
 
@@ -25,5 +25,5 @@ def impute(
     """
     check_table_output(output, [network, data])
     table = table or TableOptions()
-    model, rows = read_new_rows(read_graph_to_fit(network), table, data)
+    model, rows = read_new_rows(read_one_graph(network), table, data)
     write_table(model.impute(rows, seed=seed, unseen=table.unseen or "error"), output)

@@ -34,11 +34,10 @@ def score(
         json: Print one JSON object instead of text.
     """
     chosen = make_score(score, sample_size)
-    from fastbn.cli.inputs import read_data_for
-    from fastbn.network.files import load_any
+    from fastbn.cli.inputs import read_data_for, read_one_graph
     from fastbn.stats import scores
 
-    loaded = load_any(graph)
+    loaded = read_one_graph(graph)
     dataset = read_data_for(loaded, table, data)
     name = score_name(chosen)
     answer: dict[str, Any] = {

@@ -134,7 +134,7 @@ class Solver:
                 block[node] = column[batch]
             if targets:
                 logs, chances = trees.posteriors(
-                    block, self.factors.linked(*targets, block < 0), out.shape[1]
+                    block, self.factors.linked(targets[0], block < 0), out.shape[1]
                 )
                 with np.errstate(divide="ignore"):
                     out[batch] = logs[:, None] + np.log(chances)
