@@ -15,8 +15,8 @@ from fastbn.workers import Workers
 class _ThreadScratch(threading.local):
     """Each thread sees arrays of its own."""
 
-    def __init__(self, nodes: int) -> None:
-        self.flow, self.flood = separation.new_flow(nodes), new_flood(nodes)
+    def __init__(self, nodes: int, records: int) -> None:
+        self.flow, self.flood = separation.new_flow(nodes, records), new_flood(nodes)
 
 
 class LinkedGraph:
@@ -32,7 +32,7 @@ class LinkedGraph:
         self.most_parents = 0
         self.children: list[list[int]] = [[] for _ in parents]
         self.links = new_links(len(parents))
-        self.scratch = _ThreadScratch(len(parents))
+        self.scratch = _ThreadScratch(len(parents), len(self.links))
         for child, members in enumerate(parents):
             for parent in members:
                 self.add(parent, child)
@@ -41,6 +41,7 @@ class LinkedGraph:
         """Add an arc. The last record of `links` always stays free."""
         if self._used + 1 == len(self.links):
             self.links = self.links.take(range(2 * len(self.links)), mode="wrap")
+            self.scratch = _ThreadScratch(len(self.parents), len(self.links))
         link(self.links, self._used, parent, child)
         self._used += 1
         self.parents[child].append(parent)

@@ -1,189 +1,157 @@
-"""Minimum d-separating sets: Dinic's vertex cut on the moral graph of an ancestral set.
+"""Minimum d-separating sets: a vertex cut in the moral graph of an ancestral set, by augmenting paths.
 
-The moral graph is never built. Each family, a node with its parents, is a hub of unlimited capacity that
-joins its members; each node is an entrance and an exit joined by an arc of capacity one. So a path runs
-from an exit to a hub, to the entrance of one of its members, and on to that member's exit.
+The set's nodes are numbered afresh, so that a row of its moral graph is a word or two of bits. Each node is
+an entrance and an exit, and one path may pass between them. From the entrance of a free node a search goes on
+to its exit; from that of a taken one, back to the exit that its path came from. `Flow.behind` holds both.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.benedict.links import END, add_ancestors, list_parents
+from fastbn.kernels.benedict.links import END, list_parents
 from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.kernels.engine.bits import lowest_bit
 from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 
-# A vertex of the flow network is PARTS * node + one of these; a hub goes by its child.
-ENTRANCE, EXIT, HUB = range(3)
-PART_BITS = 2
-PARTS = 1 << PART_BITS
-NO_HUB = NO_VERTEX = UNREACHED = -1
+WORD = 64
+OUTSIDE = -1
+# The target is numbered first, then its ancestors; so a search that takes the lowest number heads for it.
+TARGET = 0
 
 
 class Flow(NamedTuple):
-    """One thread's scratch."""
+    """One thread's scratch. All but `numbers` go by the new numbers, and sets of nodes are bits."""
 
-    inside: np.ndarray  # whether each node is in the ancestral set; all False between uses
-    ancestors: np.ndarray  # the nodes that are
-    enters: np.ndarray  # the hub from which a path enters each node
-    leaves: np.ndarray  # the hub to which it goes on
-    level: np.ndarray  # each vertex's distance from the source in the residual network
-    queue: np.ndarray  # vertices: those to visit, or the path in hand
-
-
-def new_flow(nodes: int) -> Flow:
-    """Scratch for a graph of this size."""
-    by_node, by_vertex = np.empty((3, nodes + 1), np.int32), np.empty((2, PARTS * nodes), np.int32)
-    return Flow(np.zeros(nodes, np.bool_), *by_node, *by_vertex)
+    numbers: np.ndarray  # each node's new number; all OUTSIDE between uses
+    nodes: np.ndarray  # the reverse
+    arcs: np.ndarray  # the records of `links` that lead into the ancestral set
+    families: np.ndarray  # a row a node, end to end: itself and its parents
+    moral: np.ndarray  # likewise: itself and its neighbours
+    behind: np.ndarray  # the node before each on its path, or itself if it is on none
+    reached: np.ndarray  # the entrances that the search has reached
+    left: np.ndarray  # those that it has gone on from
+    visits: np.ndarray  # the same, in turn
 
 
-@inlined
-def _vertex(node: int, part: int) -> int:
-    return PARTS * node + part
-
-
-@inlined
-def _node(vertex: int) -> int:
-    return vertex >> PART_BITS
+def new_flow(nodes: int, records: int) -> Flow:
+    """Scratch for a graph of this size. Pages that no ancestral set needs are never touched."""
+    words = math.ceil(nodes / WORD)
+    sizes = nodes + 1, records + 1, nodes * words, nodes * words, nodes, words, words, nodes
+    return Flow(np.full(nodes, OUTSIDE), *(np.empty(size, np.int64) for size in sizes))
 
 
 @inlined
-def _part(vertex: int) -> int:
-    return vertex & (PARTS - 1)
+def _word(node: int) -> int:
+    return node >> 6
 
 
 @inlined
-def _level(flow: Flow, node: int, part: int) -> int:
-    return flow.level[at(_vertex(node, part))]
+def _bit(node: int) -> int:
+    return 1 << (node & WORD - 1)
 
 
 @inlined
-def _reach(flow: Flow, vertex: int, level: int, queued: int) -> int:
-    """Queue a vertex that has no level yet. Returns the queue's length."""
-    if flow.level[at(vertex)] != UNREACHED:
-        return queued
-    flow.level[at(vertex)], flow.queue[at(queued)] = level, vertex
-    return queued + 1
+def _number_ancestors(links: np.ndarray, flow: Flow, node: int, count: int, arcs: int) -> tuple[int, int]:
+    """Add a node and its ancestors to the `count` that are numbered, and list their arcs. Returns both sums.
+
+    What may not belong is written and then overwritten, since a branch would often be mispredicted.
+    """
+    if flow.numbers[node] != OUTSIDE:
+        return count, arcs
+    flow.numbers[node], flow.nodes[count], flow.arcs[arcs] = count, node, node
+    done, count, arcs = arcs, count + 1, arcs + 1
+    while done < arcs:
+        arc = links[at(flow.arcs[at(done)])]
+        parent, number = arc.parent, flow.numbers[at(arc.parent)]
+        flow.arcs[at(arcs)] = arc.next_in
+        arcs += arc.next_in != END
+        new = signed(number == OUTSIDE)
+        flow.numbers[at(parent)] = number + new * (count - OUTSIDE)
+        flow.nodes[at(count)] = flow.arcs[at(arcs)] = parent
+        done, count, arcs = done + 1, count + new, arcs + new
+    return count, arcs
 
 
 @inlined
-def _assign_levels(links: np.ndarray, flow: Flow, count: int, source: int, target: int) -> bool:
-    """Breadth-first search of the residual network. Returns whether it reaches the target."""
-    for node in flow.ancestors[:count]:
-        for part in range(PARTS):
-            flow.level[at(_vertex(node, part))] = UNREACHED
-    flow.level[_vertex(source, ENTRANCE)] = 0
-    done, queued = 0, _reach(flow, _vertex(source, EXIT), 0, 0)
-    while done < queued and _level(flow, target, ENTRANCE) == UNREACHED:
-        vertex = flow.queue[at(done)]
-        node, part, level = _node(vertex), _part(vertex), flow.level[at(vertex)] + 1
-        done, arc = done + 1, node
-        if part == HUB:
-            while arc != END:
-                member = links[at(arc)].parent
-                queued = _reach(flow, _vertex(member, ENTRANCE), level, queued)
-                if flow.leaves[at(member)] == node:
-                    queued = _reach(flow, _vertex(member, EXIT), level, queued)
-                arc = links[at(arc)].next_in
-        elif part == ENTRANCE:
-            hub = flow.enters[at(node)]
-            queued = _reach(flow, _vertex(node, EXIT) if hub == NO_HUB else _vertex(hub, HUB), level, queued)
-        else:
-            while arc != END:
-                hub = links[at(arc)].child
-                if flow.inside[at(hub)]:
-                    queued = _reach(flow, _vertex(hub, HUB), level, queued)
-                arc = links[at(arc)].next_out
-            if flow.enters[at(node)] != NO_HUB:
-                queued = _reach(flow, _vertex(node, ENTRANCE), level, queued)
-    return _level(flow, target, ENTRANCE) != UNREACHED
+def _moralise(links: np.ndarray, flow: Flow, count: int, arcs: int, words: int) -> None:
+    """Join each node to all members of the families that it is in."""
+    for cell in range(count * words):
+        flow.families[cell] = flow.moral[cell] = 0
+    for record in flow.arcs[:arcs]:
+        parent, child = flow.numbers[at(links[at(record)].parent)], flow.numbers[at(links[at(record)].child)]
+        flow.families[at(child * words + _word(parent))] |= _bit(parent)
+    for word in range(words):
+        for record in flow.arcs[:arcs]:
+            arc = links[at(record)]
+            parent, child = flow.numbers[at(arc.parent)], flow.numbers[at(arc.child)]
+            flow.moral[at(parent * words + word)] |= flow.families[at(child * words + word)]
 
 
 @inlined
-def _step_back(links: np.ndarray, flow: Flow, vertex: int) -> int:
-    """A vertex one level nearer the source with a residual arc to this one, or NO_VERTEX."""
-    node, part, level = _node(vertex), _part(vertex), flow.level[at(vertex)] - 1
-    arc = node
-    if part == HUB:
-        while arc != END:
-            member = links[at(arc)].parent
-            if _level(flow, member, EXIT) == level:
-                return _vertex(member, EXIT)
-            if flow.enters[at(member)] == node and _level(flow, member, ENTRANCE) == level:
-                return _vertex(member, ENTRANCE)
-            arc = links[at(arc)].next_in
-    elif part == ENTRANCE:
-        while arc != END:
-            hub = links[at(arc)].child
-            if flow.inside[at(hub)] and _level(flow, hub, HUB) == level:
-                return _vertex(hub, HUB)
-            arc = links[at(arc)].next_out
-        if flow.enters[at(node)] != NO_HUB and _level(flow, node, EXIT) == level:
-            return _vertex(node, EXIT)
-    else:
-        hub = flow.leaves[at(node)]
-        previous = _vertex(node, ENTRANCE) if hub == NO_HUB else _vertex(hub, HUB)
-        if flow.level[at(previous)] == level:
-            return previous
-    return NO_VERTEX
+def _search(flow: Flow, source: int, words: int) -> int:
+    """Search the residual network until the target is reached, if it is. Returns how many visits it made."""
+    for word in range(words):
+        flow.reached[word] = flow.left[word] = 0
+    node, visits = source, 0
+    while node != TARGET:
+        flow.visits[at(visits)] = node
+        flow.left[at(_word(node))] |= _bit(node)
+        row, visits, node = flow.behind[at(node)] * words, visits + 1, TARGET
+        word = words
+        while word > 0:
+            word -= 1
+            flow.reached[at(word)] |= flow.moral[at(row + word)]
+            waiting = flow.reached[at(word)] & ~flow.left[at(word)]
+            if waiting:
+                node = word * WORD + lowest_bit(waiting)
+    return visits
 
 
 @inlined
-def _augment(flow: Flow, path: np.ndarray) -> None:
-    """Send a unit along a path, listed from the target back. A step against an earlier path cancels it."""
-    for place in range(1, len(path) - 1):
-        if _part(path[place]) == HUB:
-            hub, before, after = _node(path[place]), path[place + 1], path[place - 1]
-            if _part(after) == ENTRANCE:
-                flow.enters[_node(after)] = hub
-            elif flow.leaves[_node(after)] == hub:
-                flow.leaves[_node(after)] = NO_HUB
-            if _part(before) == EXIT:
-                flow.leaves[_node(before)] = hub
-            else:
-                flow.enters[_node(before)] = NO_HUB
+def _augment(flow: Flow, visits: int, words: int) -> None:
+    """Trace a path back from the target through ever earlier visits, and make it one of the flow's."""
+    node = TARGET
+    for turn in range(visits - 1, -1, -1):
+        visit = flow.visits[at(turn)]
+        before = flow.behind[at(visit)]
+        if flow.moral[at(before * words + _word(node))] & _bit(node):
+            flow.behind[at(node)], node = before, visit
 
 
 @inlined
-def _blocking_flow(links: np.ndarray, flow: Flow, source: int, target: int) -> int:
-    """Saturate every shortest path, searching back from the target. Returns how many there were."""
-    path, paths, depth = flow.queue, 0, 0
-    path[0] = _vertex(target, ENTRANCE)
-    while depth >= 0:
-        if path[at(depth)] == _vertex(source, EXIT):
-            _augment(flow, path[: depth + 1])
-            flow.enters[target] = NO_HUB  # Any number of paths may end there.
-            paths, depth = paths + 1, 0
-        previous = _step_back(links, flow, signed(path[at(depth)]))
-        if previous != NO_VERTEX:
-            depth += 1
-            path[at(depth)] = previous
-        else:
-            flow.level[at(path[at(depth)])] = UNREACHED
-            depth -= 1
-    return paths
+def _list_cut(flow: Flow, visits: int, members: np.ndarray) -> None:
+    """After a search that failed: write down the nodes whose entrance it reached, but not their exit."""
+    for visit in flow.visits[:visits]:
+        flow.left[at(_word(flow.behind[at(visit)]))] &= ~_bit(flow.behind[at(visit)])
+    size = 0
+    for visit in flow.visits[:visits]:
+        if flow.left[at(_word(visit))] & _bit(visit):
+            members[size] = flow.nodes[at(visit)]
+            size += 1
 
 
 @subroutine
 def _nearest_cut(links: np.ndarray, flow: Flow, source: int, target: int, members: np.ndarray) -> int:
     """Write down the minimum d-separating set nearest the source. Returns its size."""
     parents = list_parents(links, source, members)
-    count = add_ancestors(links, target, flow.inside, flow.ancestors, 0)
+    count, arcs = _number_ancestors(links, flow, target, 0, 0)
     # The parents of a source that is no ancestor of the target separate them, and nothing is nearer.
-    enough = len(flow.inside) if flow.inside[source] else parents
-    count = add_ancestors(links, source, flow.inside, flow.ancestors, count)
-    for node in flow.ancestors[:count]:
-        flow.enters[at(node)] = flow.leaves[at(node)] = NO_HUB
-    paths = 0
-    while paths < enough and _assign_levels(links, flow, count, source, target):
-        paths += _blocking_flow(links, flow, source, target)
-    size = parents if paths == enough else 0
-    for node in flow.ancestors[:count]:
-        flow.inside[at(node)] = False
-        if size < paths and _level(flow, node, ENTRANCE) != UNREACHED == _level(flow, node, EXIT):
-            members[size] = node
-            size += 1
-    return size
+    enough = parents if flow.numbers[source] == OUTSIDE else len(flow.numbers)
+    count, arcs = _number_ancestors(links, flow, source, count, arcs)
+    words, start, paths = _word(count - 1) + 1, flow.numbers[source], 0
+    _moralise(links, flow, count, arcs, words)
+    for node in range(count):
+        flow.behind[node], flow.numbers[at(flow.nodes[node])] = node, OUTSIDE
+    while paths < enough:
+        visits = _search(flow, start, words)
+        if not flow.reached[0] & _bit(TARGET):
+            _list_cut(flow, visits, members)
+            break
+        _augment(flow, visits, words)
+        paths += 1
+    return paths
 
 
 @kernel
