@@ -13,6 +13,13 @@ def first_rows(data: Dataset, rows: int) -> Dataset:
     return _with_rows(data, np.arange(min(rows, data.codes.shape[1])), None)
 
 
+def repeated_rows(data: Dataset) -> Dataset:
+    """The table with no weights: each row as often as it occurred."""
+    if data.weights is None:
+        return data
+    return _with_rows(data, np.arange(len(data.weights)).repeat(data.weights), None)
+
+
 def distinct_rows(data: Dataset) -> Dataset:
     """Each row once with its total weight, in an order that depends on the rows' values and masks alone."""
     check_whole(data.weights)

@@ -53,9 +53,7 @@ class Run:
     steps: dict[str, list[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     work: Counter[str] = field(default_factory=Counter)
-    start: Sequence[Sequence[int]] | None = (
-        None  # a graph that keeps to the rules, for a search to go on from
-    )
+    start: Sequence[Sequence[int]] | None = None  # a graph within the rules, for a search to go on from
     reported: float = -math.inf
 
     @property

@@ -1,6 +1,7 @@
 """The G-squared test of conditional independence."""
 
-from collections.abc import Hashable, Iterable
+import math
+from collections.abc import Hashable
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -8,76 +9,148 @@ import numpy as np
 import pandas as pd
 
 from fastbn.data.dataset import Dataset, as_dataset
-from fastbn.errors import InputError, known_options
+from fastbn.errors import InputError, check_choice, known_options
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.information import dependences
+from fastbn.stats.chi_squared import log_p_values, p_values
 from fastbn.stats.columns import as_names
-from fastbn.stats.tester import Tester
+from fastbn.stats.tester import ROUNDING, Tester
 from fastbn.workers import Workers
+
+ROWS_OF_INTEGERS = "with positions=True, each test must be a row of integers: x, y and the conditions"
 
 
 class TestResult(NamedTuple):
-    """The statistic G-squared, its degrees of freedom and p-value, and the mutual information in nats."""
+    """The statistic G-squared, its degrees of freedom and p-value, and the mutual information in nats.
 
-    statistic: float
-    df: float
-    p_value: float
-    mutual_information: float
+    For a batch by position, each is an array.
+    """
+
+    statistic: Any
+    df: Any
+    p_value: Any
+    mutual_information: Any
+
+    @property
+    def log_p_value(self) -> Any:
+        """The natural logarithm of p, which still ranks tests whose p is rounded to 0."""
+        logs = log_p_values(np.array(self.statistic, float, ndmin=1), np.array(self.df, float, ndmin=1))
+        return logs if np.ndim(self.statistic) else logs.item()
 
 
 @known_options
 def independence_test(
     data: Any, x: Hashable, y: Hashable, given: Any = (), *, df: str = "full"
 ) -> TestResult:
-    """Test whether x and y are independent given some other columns.
+    """Test whether x and y are independent given some other columns, on the rows where all of them are seen.
 
     `df="adjusted"` counts only the states seen in each stratum, which keeps power in sparse tables.
     """
-    statistic, degrees, p_value, information = (
-        column.item() for column in _tests(as_dataset(data), [(x, y, given)], df, 1)
+    data = as_dataset(data)
+    columns = [data.index(name) for name in (x, y, *as_names(given))]
+    test = np.array([columns], VARIABLE)
+    if df != "full" or data.has_unknown or data.left_out is not None or len(set(columns)) < len(columns):
+        return TestResult(*(column.item() for column in _tests(data, test, df, 1)))
+    # The usual case, with none of a batch's arrays.
+    engine, value = data.engine, np.empty(1, np.int64)
+    likelihood = engine.statistic()
+    dependences(engine.table, engine.scratch, likelihood, test[0, :1], test[0, 1:2], test[:, 2:], value)
+    half = value.item() / likelihood.scale
+    statistic = 2 * half if half > ROUNDING * data.n_rows else 0.0
+    x_states, y_states, *others = map(data.n_states.item, columns)
+    degrees = math.prod(others, start=(x_states - 1.0) * (y_states - 1.0))
+    p_value = float(p_values(statistic, degrees))
+    return TestResult(
+        statistic, int(degrees) if degrees < 2.0**63 else degrees, p_value, statistic / (2 * data.n_rows)
     )
-    return TestResult(statistic, degrees, p_value, information)
 
 
 @known_options
 def independence_tests(
     data: Any,
-    triples: Iterable[tuple[Hashable, Hashable, Any]],
+    triples: Any,
     *,
     df: str = "full",
     threads: int | None = None,
-) -> pd.DataFrame:
-    """Test each (x, y, given): a frame with a row each, and the fields of `independence_test` as columns."""
-    columns = _tests(as_dataset(data), list(triples), df, threads)
-    return pd.DataFrame(dict(zip(TestResult._fields, columns, strict=True)), copy=False)
+    positions: bool = False,
+    log_p: bool = False,
+) -> Any:
+    """Test each (x, y, given): a frame with a row each, and the fields of `independence_test` as columns.
+
+    Args:
+        data: A Dataset, a frame, an array or a path.
+        triples: The tests.
+        df: As in `independence_test`.
+        threads: How many threads to use; by default one for each processor.
+        positions: Take columns by their place in `data.columns`, and return one TestResult of arrays. The tests
+            may then be one array of integers, with a row each: x, y and the conditions, padded with -1.
+        log_p: Give the frame a column `log_p_value`.
+    """
+    check_choice("positions", positions, (True, False))
+    check_choice("log_p", log_p, (True, False))
+    data = as_dataset(data)
+    found = _tests(data, _by_position(data, triples) if positions else _by_name(data, triples), df, threads)
+    if positions:
+        return found
+    return pd.DataFrame(found._asdict() | ({"log_p_value": found.log_p_value} if log_p else {}), copy=False)
 
 
-def _tests(data: Dataset, triples: list[Any], df: str, threads: int | None) -> tuple[np.ndarray, ...]:
+def _tests(data: Dataset, tests: np.ndarray, df: str, threads: int | None) -> TestResult:
     tester = Tester(data, df, Workers(threads))
-    xs, ys, given = _numbered(data, triples)
+    _check_different(data, tests)
     # Tests that share x and the conditions are counted together when they are neighbours.
-    order = np.lexsort((xs, *given.T))
-    values = np.empty(len(xs), np.int64)
-    values[order] = tester.dependences(xs[order], ys[order], given[order])
-    degrees, statistics = tester.degrees(xs, ys, given), tester.g_squared(values)
-    whole = degrees.astype(np.int64) if degrees.max(initial=0) < 2.0**63 else degrees
-    return statistics, whole, tester.p_values(values, degrees), statistics / (2 * data.n_rows)
+    order = np.lexsort((tests[:, 0], *tests[:, 2:].T))
+    tests, places = tests.take(order, axis=0), np.empty_like(order)
+    places[order] = np.arange(len(order))
+    batch = tests[:, 0].copy(), tests[:, 1].copy(), tests[:, 2:].copy()
+    (values, informations), degrees = tester.measures(*batch), tester.degrees(*batch)[places]
+    statistics = tester.g_squared(values)[places]
+    return TestResult(
+        statistics,
+        degrees.astype(np.int64) if degrees.max(initial=0) < 2.0**63 else degrees,
+        p_values(statistics, degrees),
+        tester.g_squared(informations)[places] / (2 * data.n_rows),
+    )
 
 
-def _numbered(data: Dataset, triples: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _check_different(data: Dataset, tests: np.ndarray) -> None:
+    for place in range(1, tests.shape[1]):
+        repeats = (tests[:, :place].T == tests[:, place]) & (tests[:, place] != NOBODY)
+        for test in tests[repeats.any(axis=0)] if repeats.any() else ():
+            x, y, *given = (data.names[column] for column in test if column != NOBODY)
+            raise InputError(f"the test of {x!r} and {y!r} given {given} names a column twice")
+
+
+def _flattened(triples: Any) -> tuple[list[Any], np.ndarray]:
+    """All the tests' columns end to end, and the cells that they fill in an array with a row a test."""
     try:
-        xs, ys, sets = zip(*triples, strict=True) if triples else ((), (), ())
+        rows = [(x, y, *(given if type(given) in (list, tuple) else as_names(given))) for x, y, given in triples]
     except (TypeError, ValueError):
         raise InputError("each test must be a triple (x, y, given), with given a list of columns") from None
-    if not set(map(type, sets)) <= {list, tuple}:
-        sets = tuple(list(as_names(names)) for names in sets)
-    numbers = data.indices([*xs, *ys, *chain.from_iterable(sets)])
-    sizes = np.fromiter(map(len, sets), np.int64, len(sets))
-    tests = np.full((len(sets), 2 + sizes.max(initial=0)), NOBODY, VARIABLE)
-    tests[:, :2] = numbers[: 2 * len(sets)].reshape(2, -1).T
-    tests[:, 2:][np.arange(tests.shape[1] - 2) < sizes[:, None]] = numbers[2 * len(sets) :]
-    ranked = np.sort(tests, axis=1)
-    for row in np.nonzero((ranked[:, 1:] == ranked[:, :-1]) & (ranked[:, 1:] != NOBODY))[0]:
-        raise InputError(
-            f"the test of {xs[row]!r} and {ys[row]!r} given {list(sets[row])} names a column twice"
-        )
-    return tests[:, 0].copy(), tests[:, 1].copy(), tests[:, 2:].copy()
+    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
+    return list(chain.from_iterable(rows)), np.arange(sizes.max(initial=2)) < sizes[:, None]
+
+
+def _by_name(data: Dataset, triples: Any) -> np.ndarray:
+    names, filled = _flattened(triples)
+    tests = np.full(filled.shape, NOBODY, VARIABLE)
+    tests[filled] = data.indices(names)
+    return tests
+
+
+def _by_position(data: Dataset, tests: Any) -> np.ndarray:
+    n = len(data.names)
+    if not isinstance(tests, np.ndarray):
+        places, filled = _flattened(tests)
+        if not all(isinstance(place, int | np.integer) for place in places):
+            raise InputError(ROWS_OF_INTEGERS)
+        tests = np.full(filled.shape, NOBODY)
+        tests[filled] = [min(max(int(place), NOBODY - 1), n) for place in places]
+    if tests.ndim != 2 or tests.shape[1] < 2 or tests.dtype.kind not in "iu":
+        raise InputError(ROWS_OF_INTEGERS)
+    if tests.size and (tests.max() >= n or tests.min() < NOBODY or tests[:, :2].min() < 0):
+        raise InputError(f"positions must be from 0 to {n - 1}, or -1 for no condition")
+    numbers = np.append(data.indices(data.columns), NOBODY).astype(VARIABLE)[tests]
+    # The padding must come last.
+    numbers[:, 2:].view(np.uint16).sort(axis=1)
+    return numbers

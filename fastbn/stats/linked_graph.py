@@ -1,6 +1,7 @@
 """A graph in the form that the separation kernels walk."""
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,11 +24,13 @@ class LinkedGraph:
     """An acyclic graph by column number, which can gain and lose arcs.
 
     A pair's separator is a minimum d-separating set, or with `minimum=False` its first node's parents.
+    Flows are counted in `work`.
     """
 
-    def __init__(self, parents: Sequence[Sequence[int]], workers: Workers, *, minimum: bool = True) -> None:
+    def __init__(self, parents: Sequence[Sequence[int]], workers: Workers, work: Counter[str] | None = None, *, minimum: bool = True) -> None:
         self._used = len(parents)
         self.workers, self.minimum = workers, minimum
+        self.work = Counter[str]() if work is None else work
         self.parents: list[list[int]] = [[] for _ in parents]
         self.most_parents = 0
         self.children: list[list[int]] = [[] for _ in parents]
@@ -72,10 +75,12 @@ class LinkedGraph:
         """The separator of each pair, nearest its source; padded. See the kernel for `joined`."""
         sets = np.empty((len(sources), self.most_parents), VARIABLE)
 
+        flows: list[int] = []
+
         def job(some: slice) -> None:
-            separation.separators(
-                self.links, self.scratch.flow, sources[some], targets[some], self.minimum, joined, sets[some]
-            )
+            ends, flow = (sources[some], targets[some]), self.scratch.flow
+            flows.append(separation.separators(self.links, flow, *ends, self.minimum, joined, sets[some]))
 
         self.workers.run("separators", len(sources), job)
+        self.work["flows"] += sum(flows)
         return sets

@@ -93,6 +93,6 @@ def node_discrepancies(
     sums, step = np.zeros(len(graph.parents)), max(PAIRS_AT_ONCE // len(order), 1)
     for first in range(0, len(places), step):
         later, earlier = graph.open_pairs(order, places[first : first + step])
-        values = tester.dependences(later, earlier, graph.separators(later, earlier))
+        _, values = tester.measures(later, earlier, graph.separators(later, earlier))
         sums += np.bincount(later, values * weights[later, earlier], len(sums)) / tester.nat
     return sums

@@ -55,3 +55,8 @@ def random_constraints(names, random, order=None, max_parents=True):
         allowed=[arc for arc in others if random.random() < 0.6] if given[4] else None,
         max_parents=max(needed, int(random.integers(4))) if given[5] and max_parents else None,
     )
+
+
+def gapped(frame, share, seed):
+    """The frame with a share of its cells blank at random."""
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < share)

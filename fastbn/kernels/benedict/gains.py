@@ -16,11 +16,16 @@ from fastbn.kernels.benedict.sides import Sides, affected_pairs
 from fastbn.kernels.engine.arrays import VARIABLE, Scratch, Table
 from fastbn.kernels.engine.cache import ABSENT, recall, remember
 from fastbn.kernels.engine.information import dependences
+from fastbn.kernels.engine.seen_rows import INFORMATION, seen_tests
 from fastbn.kernels.engine.statistics import Statistic
-from fastbn.kernels.jit import at, inlined, kernel, signed
+from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 
 # The most pairs that are measured at once.
-CHUNK = 64
+CHUNK = 128
+# A pair's number, like an insertion's, fits this many bits.
+KEY_BITS = 21
+# Entries of Trial.work: the terms and flows computed so far, and the pairs still in the queue.
+TERMS, FLOWS, QUEUED = range(3)
 
 
 class Contest(NamedTuple):
@@ -28,6 +33,7 @@ class Contest(NamedTuple):
 
     table: Table
     statistic: Statistic
+    seen: np.ndarray | None  # each column's number of states, if some cells are unknown
     pairs: Pairs
     sides: Sides
     minimum: bool  # whether separators are minimum sets, or parents
@@ -44,7 +50,8 @@ class Chunk(NamedTuple):
     later: np.ndarray
     earlier: np.ndarray
     sets: np.ndarray
-    dependences: np.ndarray
+    informations: np.ndarray
+    found: np.ndarray  # for `seen_tests`
 
 
 class Trial(NamedTuple):
@@ -54,29 +61,29 @@ class Trial(NamedTuple):
     flow: Flow
     counting: Scratch
     affected: np.ndarray  # the pairs that the candidate affects
+    queue: np.ndarray  # the same, the strongest last
     chunk: Chunk
+    work: np.ndarray
 
 
 def new_trial(links: np.ndarray, flow: Flow, counting: Scratch, pairs: int, most_parents: int) -> Trial:
     """Scratch for trying arcs in a graph."""
     numbers, ends = np.empty((2, CHUNK), np.int64), np.empty((2, CHUNK), VARIABLE)
-    chunk = Chunk(numbers[0], ends[0], ends[1], np.empty((CHUNK, most_parents + 1), VARIABLE), numbers[1])
-    return Trial(links.copy(), flow, counting, np.empty(pairs, np.int64), chunk)
-
-
-@inlined
-def _scrambled(word: int) -> int:
-    mixed = (np.uint64(word) ^ np.uint64(word) >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
-    return signed(mixed ^ mixed >> np.uint64(29))
+    sets, found = np.empty((CHUNK, most_parents + 1), VARIABLE), np.empty((CHUNK, 3), np.int64)
+    chunk = Chunk(numbers[0], ends[0], ends[1], sets, numbers[1], found)
+    affected, queue = np.empty((2, pairs + 1), np.int64)
+    return Trial(links.copy(), flow, counting, affected, queue, chunk, np.zeros(3, np.int64))
 
 
 @inlined
 def _memo_key(contest: Contest, candidate: Any, pair: int) -> tuple[int, int]:
-    """A key that differs whenever the arc, the pair or the ancestral graph of either does."""
-    arc = (candidate.tail << 16 | candidate.head) + 1
+    """A key that differs whenever the arc, the pair or the ancestral graph of either does.
+
+    The first word picks the slot, so an arc's terms lie side by side, and a new one replaces the old.
+    """
+    place = np.uint64(candidate.tail << 16 | candidate.head) * np.uint64(0x9E3779B97F4A7C15)
     version = max(contest.pairs.versions[at(pair)], contest.changed[at(candidate.tail)])
-    low = _scrambled(_scrambled(arc) ^ (pair << 24 | version))
-    return low, _scrambled(low ^ arc)
+    return signed(place >> np.uint64(24)) + pair, (candidate.pair << KEY_BITS | pair) << KEY_BITS | version
 
 
 @inlined
@@ -104,81 +111,96 @@ def _survey(contest: Contest, candidate: Any, affected: np.ndarray) -> tuple[int
 
 
 @inlined
-def _measure(contest: Contest, trial: Trial, candidate: Any, size: int) -> int:
-    """The sum of the new terms of the first pairs of the chunk. Each goes to the memo."""
-    pairs, chunk, total = contest.pairs, trial.chunk, 0
+def _find_informations(contest: Contest, seen: np.ndarray | None, trial: Trial, size: int) -> None:
+    """`seen` is an argument so that Numba compiles only the branch that the table needs."""
+    table, chunk = contest.table, trial.chunk
+    later, earlier = chunk.later[:size], chunk.earlier[:size]
+    if seen is None:
+        dependences(table, trial.counting, contest.statistic, later, earlier, chunk.sets, chunk.informations)
+    else:
+        seen_tests(table, trial.counting, contest.statistic, seen, (later, earlier, chunk.sets), chunk.found)
+        for item in range(size):
+            chunk.informations[item] = chunk.found[item, INFORMATION]
+
+
+@subroutine
+def _measure(contest: Contest, trial: Trial, candidate: Any, size: int) -> None:
+    """Take off the bound the new terms of the first pairs of the chunk. Each goes to the memo."""
+    pairs, chunk = contest.pairs, trial.chunk
     later, earlier = chunk.later[:size], chunk.earlier[:size]
     for item in range(size):
         later[item], earlier[item] = pairs.later[chunk.pairs[item]], pairs.earlier[chunk.pairs[item]]
-    separators(trial.links, trial.flow, later, earlier, contest.minimum, True, chunk.sets)
-    dependences(
-        contest.table, trial.counting, contest.statistic, later, earlier, chunk.sets, chunk.dependences
-    )
+    trial.work[FLOWS] += separators(trial.links, trial.flow, later, earlier, contest.minimum, True, chunk.sets)
+    trial.work[TERMS] += size
+    _find_informations(contest, contest.seen, trial, size)
     for item in range(size):
-        term = term_of(pairs, chunk.pairs[item], chunk.dependences[item])
+        term = term_of(pairs, chunk.pairs[item], chunk.informations[item])
         low, high = _memo_key(contest, candidate, chunk.pairs[item])
         remember(contest.memo, low, high, term)
-        total += term
-    return total
+        candidate.bound -= term
 
 
 @inlined
-def _lower_bound(
-    contest: Contest, trial: Trial, candidate: Any, affected: np.ndarray, least: int, most: int
-) -> int:
-    """Take off the bound the new terms of the pairs whose terms are in a range.
+def _prepare(contest: Contest, trial: Trial, candidate: Any) -> int:
+    """Queue the pairs that the candidate affects, unless its gain is known or too small. Returns how many."""
+    count = affected_pairs(contest.sides, candidate.tail, candidate.head, candidate.pair, trial.affected)
+    affected, terms = trial.affected[:count], contest.pairs.terms
+    widest, strongest = _survey(contest, candidate, affected)
+    if candidate.exact or not _can_win(contest, candidate.bound):
+        return 0
+    candidate.bound, candidate.exact = widest, True
+    # A strong pair is the likeliest to stay strong, so the pairs are taken in three bands of strength.
+    queued = least = 0
+    for end in (strongest // 64, strongest // 4, strongest + 1):
+        for pair in affected:
+            trial.queue[at(queued)] = pair
+            queued += (least <= terms[at(pair)]) & (terms[at(pair)] < end)
+        least = end
+    return queued
 
-    A loser is left early, with a bound that is not exact; so chunks start small. Returns how many terms were
-    not in the memo.
+
+@inlined
+def _lower_bound(contest: Contest, trial: Trial, candidate: Any, queued: int, enough: int) -> int:
+    """Take the new terms of queued pairs off the bound, from the last, until `enough` have been computed.
+
+    A loser is left early, with a bound that is not exact; so chunks start small. Returns how many are left.
     """
-    measured = waiting = 0
-    for pair in affected:
-        if not least <= contest.pairs.terms[at(pair)] <= most:
-            continue
+    waiting, before = signed(0), trial.work[TERMS]
+    while queued > 0 and trial.work[TERMS] < enough:
         if not _can_win(contest, candidate.bound):
             candidate.exact = False
-            return measured
-        low, high = _memo_key(contest, candidate, pair)
+            return 0
+        queued -= 1
+        low, high = _memo_key(contest, candidate, trial.queue[at(queued)])
         term = recall(contest.memo, low, high)
         if term != ABSENT:
             candidate.bound -= term
         else:
-            trial.chunk.pairs[waiting] = pair
+            trial.chunk.pairs[waiting] = trial.queue[at(queued)]
             waiting += 1
-        if waiting == min(measured + 1, CHUNK):
-            candidate.bound -= _measure(contest, trial, candidate, waiting)
-            measured, waiting = measured + waiting, 0
-    candidate.bound -= _measure(contest, trial, candidate, waiting)
-    return measured + waiting
-
-
-@inlined
-def _weigh(contest: Contest, trial: Trial, candidate: Any) -> int:
-    """Find a candidate's gain, or a bound that shows it cannot win. Returns how many terms that took."""
-    count = affected_pairs(contest.sides, candidate.tail, candidate.head, candidate.pair, trial.affected)
-    affected = trial.affected[:count]
-    widest, most = _survey(contest, candidate, affected)
-    if candidate.exact or not _can_win(contest, candidate.bound):
-        return 0
-    link(trial.links, len(trial.links) - 1, candidate.tail, candidate.head)
-    candidate.bound, candidate.exact, measured = widest, True, 0
-    # A strong pair is the likeliest to stay strong, so the pairs are taken in three bands of strength.
-    for least in (most // 4, most // 64, 0):
-        if candidate.exact:
-            measured += _lower_bound(contest, trial, candidate, affected, least, most)
-        most = least - 1
-    unlink(trial.links, candidate.tail, candidate.head)
-    return measured
+        if waiting > 0 and (queued == 0 or waiting == min(trial.work[TERMS] - before + 1, CHUNK)):
+            _measure(contest, trial, candidate, waiting)
+            waiting = signed(0)
+    return queued
 
 
 @kernel
 def weigh_candidates(contest: Contest, trial: Trial, candidates: np.ndarray, budget: int) -> int:
-    """Weigh candidates until `budget` terms have been computed. Returns how many were done."""
+    """Find each candidate's gain, or a bound that shows it cannot win. Returns how many were done.
+
+    It stops once about `budget` terms have been computed, and a call with the rest goes on from there.
+    """
+    work, enough = trial.work, trial.work[TERMS] + budget
     for done in range(len(candidates)):
-        if budget <= 0:
-            return done
         candidate = candidates[done]
-        budget -= _weigh(contest, trial, candidate)
+        if work[QUEUED] == 0:
+            work[QUEUED] = _prepare(contest, trial, candidate)
+        if work[QUEUED] > 0:
+            link(trial.links, len(trial.links) - 1, candidate.tail, candidate.head)
+            work[QUEUED] = _lower_bound(contest, trial, candidate, work[QUEUED], enough)
+            unlink(trial.links, candidate.tail, candidate.head)
+        if work[QUEUED] > 0:
+            return done
         if candidate.exact and candidate.bound > contest.best[0]:
             contest.best[0] = candidate.bound
     return len(candidates)

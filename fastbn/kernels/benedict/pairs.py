@@ -12,7 +12,7 @@ class Pairs(NamedTuple):
 
     later: np.ndarray  # its nodes, by the order
     earlier: np.ndarray
-    weights: np.ndarray  # what turns its dependence into its term
+    weights: np.ndarray  # what turns its mutual information into its term
     sets: np.ndarray  # its separator, padded
     dependences: np.ndarray
     terms: np.ndarray  # integers, so that sums and ties do not depend on threads
@@ -22,20 +22,20 @@ class Pairs(NamedTuple):
 
 
 @inlined
-def term_of(pairs: Pairs, pair: int, dependence: int) -> int:
+def term_of(pairs: Pairs, pair: int, information: int) -> int:
     """What the pair adds to g."""
-    return signed(np.rint(dependence * pairs.weights[pair]))
+    return signed(np.rint(information * pairs.weights[pair]))
 
 
 @kernel
-def store_terms(pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray) -> int:
+def store_terms(pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray, informations: np.ndarray) -> int:
     """Keep the chosen pairs' new separators and dependences. Returns how much their terms rose."""
     rise = 0
     for item in range(len(chosen)):
         pair = chosen[item]
         for place in range(sets.shape[1]):
             pairs.sets[pair, place] = sets[item, place]
-        term = term_of(pairs, pair, dependences[item])
+        term = term_of(pairs, pair, informations[item])
         rise += term - pairs.terms[pair]
         pairs.dependences[pair], pairs.terms[pair], pairs.untested[pair] = dependences[item], term, True
     return rise

@@ -1,8 +1,10 @@
 """Minimum d-separating sets: a vertex cut in the moral graph of an ancestral set, by augmenting paths.
 
-The set's nodes are numbered afresh, so that a row of its moral graph is a word or two of bits. Each node is
-an entrance and an exit, and one path may pass between them. From the entrance of a free node a search goes on
-to its exit; from that of a taken one, back to the exit that its path came from. `Flow.behind` holds both.
+The set's nodes are numbered afresh, so that a row of its moral graph is a word or two of bits. The source and
+its ancestors come first, and their part is kept from one target to the next.
+
+Each node is an entrance and an exit, and one path may pass between them. From the entrance of a free node a
+search goes on to its exit; from that of a taken one, back to the exit that its path came from.
 """
 
 import math
@@ -17,18 +19,18 @@ from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 
 WORD = 64
 OUTSIDE = -1
-# The target is numbered first, then its ancestors; so a search that takes the lowest number heads for it.
-TARGET = 0
+SOURCE = 0
 
 
 class Flow(NamedTuple):
-    """One thread's scratch. All but `numbers` go by the new numbers, and sets of nodes are bits."""
+    """One thread's scratch. All but `numbers` go by the new numbers, and sets of nodes are words of bits."""
 
     numbers: np.ndarray  # each node's new number; all OUTSIDE between uses
     nodes: np.ndarray  # the reverse
-    arcs: np.ndarray  # the records of `links` that lead into the ancestral set
-    families: np.ndarray  # a row a node, end to end: itself and its parents
-    moral: np.ndarray  # likewise: itself and its neighbours
+    arcs: np.ndarray  # records of `links`: those into the nodes that were numbered last
+    families: np.ndarray  # one word of each node's family
+    kept: np.ndarray  # a row a node: itself and its neighbours among the source's ancestors
+    moral: np.ndarray  # likewise, in the whole ancestral set
     behind: np.ndarray  # the node before each on its path, or itself if it is on none
     reached: np.ndarray  # the entrances that the search has reached
     left: np.ndarray  # those that it has gone on from
@@ -38,7 +40,7 @@ class Flow(NamedTuple):
 def new_flow(nodes: int, records: int) -> Flow:
     """Scratch for a graph of this size. Pages that no ancestral set needs are never touched."""
     words = math.ceil(nodes / WORD)
-    sizes = nodes + 1, records + 1, nodes * words, nodes * words, nodes, words, words, nodes
+    sizes = nodes + 1, records + 1, nodes, nodes * words, nodes * words, nodes, words, words, nodes
     return Flow(np.full(nodes, OUTSIDE), *(np.empty(size, np.int64) for size in sizes))
 
 
@@ -49,19 +51,20 @@ def _word(node: int) -> int:
 
 @inlined
 def _bit(node: int) -> int:
-    return 1 << (node & WORD - 1)
+    """Later nodes get lower bits, so that a search which takes the lowest heads away from the source."""
+    return 1 << (~node & WORD - 1)
 
 
 @inlined
-def _number_ancestors(links: np.ndarray, flow: Flow, node: int, count: int, arcs: int) -> tuple[int, int]:
-    """Add a node and its ancestors to the `count` that are numbered, and list their arcs. Returns both sums.
+def _number_ancestors(links: np.ndarray, flow: Flow, node: int, count: int) -> tuple[int, int]:
+    """Add a node and its ancestors to the `count` that are numbered. Returns that, and how many arcs are new.
 
     What may not belong is written and then overwritten, since a branch would often be mispredicted.
     """
     if flow.numbers[node] != OUTSIDE:
-        return count, arcs
-    flow.numbers[node], flow.nodes[count], flow.arcs[arcs] = count, node, node
-    done, count, arcs = arcs, count + 1, arcs + 1
+        return count, 0
+    flow.numbers[node], flow.nodes[count], flow.arcs[0] = count, node, node
+    done, count, arcs = 0, count + 1, 1
     while done < arcs:
         arc = links[at(flow.arcs[at(done)])]
         parent, number = arc.parent, flow.numbers[at(arc.parent)]
@@ -74,45 +77,76 @@ def _number_ancestors(links: np.ndarray, flow: Flow, node: int, count: int, arcs
     return count, arcs
 
 
-@inlined
-def _moralise(links: np.ndarray, flow: Flow, count: int, arcs: int, words: int) -> None:
-    """Join each node to all members of the families that it is in."""
+@subroutine
+def _extend(links: np.ndarray, flow: Flow, node: int, kept: int, moral: np.ndarray) -> int:
+    """Make the moral graph of the `kept` nodes, a node and its ancestors. Returns how many those are."""
+    count, arcs = _number_ancestors(links, flow, node, kept)
+    words, kept_words = _word(count - 1) + 1, _word(kept - 1) + 1
     for cell in range(count * words):
-        flow.families[cell] = flow.moral[cell] = 0
-    for record in flow.arcs[:arcs]:
-        parent, child = flow.numbers[at(links[at(record)].parent)], flow.numbers[at(links[at(record)].child)]
-        flow.families[at(child * words + _word(parent))] |= _bit(parent)
+        moral[cell] = 0
     for word in range(words):
+        for row in range(kept if word < kept_words else 0):
+            moral[at(row * words + word)] = flow.kept[at(row * kept_words + word)]
+        for row in range(kept, count):
+            flow.families[at(row)] = 0
         for record in flow.arcs[:arcs]:
             arc = links[at(record)]
             parent, child = flow.numbers[at(arc.parent)], flow.numbers[at(arc.child)]
-            flow.moral[at(parent * words + word)] |= flow.families[at(child * words + word)]
+            flow.families[at(child)] |= _bit(parent) * (_word(parent) == word)
+        for record in flow.arcs[:arcs]:
+            arc = links[at(record)]
+            parent, child = flow.numbers[at(arc.parent)], flow.numbers[at(arc.child)]
+            moral[at(parent * words + word)] |= flow.families[at(child)]
+    return count
 
 
 @inlined
-def _search(flow: Flow, source: int, words: int) -> int:
-    """Search the residual network until the target is reached, if it is. Returns how many visits it made."""
-    for word in range(words):
-        flow.reached[word] = flow.left[word] = 0
-    node, visits = source, 0
-    while node != TARGET:
-        flow.visits[at(visits)] = node
-        flow.left[at(_word(node))] |= _bit(node)
-        row, visits, node = flow.behind[at(node)] * words, visits + 1, TARGET
-        word = words
-        while word > 0:
-            word -= 1
-            flow.reached[at(word)] |= flow.moral[at(row + word)]
-            waiting = flow.reached[at(word)] & ~flow.left[at(word)]
-            if waiting:
-                node = word * WORD + lowest_bit(waiting)
+def _forget(flow: Flow, first: int, count: int) -> None:
+    for node in flow.nodes[first:count]:
+        flow.numbers[at(node)] = OUTSIDE
+
+
+@inlined
+def _has(nodes: np.ndarray, node: int) -> bool:
+    return nodes[at(_word(node))] & _bit(node) != 0
+
+
+@inlined
+def _visit_word(flow: Flow, word: int, target: int, words: int, visits: int) -> int:
+    """Search on among the nodes of one word, which stays in a register. Returns the visits so far."""
+    reached, left, goal = flow.reached[word], flow.left[word], _bit(target) * (_word(target) == word)
+    while (reached & ~left != 0) & (reached & goal == 0):
+        bit = lowest_bit(reached & ~left)
+        node = flow.visits[at(visits)] = (word + 1) * WORD - 1 - bit
+        reached |= flow.moral[at(flow.behind[at(node)] * words + word)]
+        left, visits = left | 1 << bit, visits + 1
+    flow.reached[word], flow.left[word] = reached, left
     return visits
 
 
 @inlined
-def _augment(flow: Flow, visits: int, words: int) -> None:
+def _search(flow: Flow, target: int, words: int) -> int:
+    """Search the residual network until the target is reached, if it is. Returns how many visits it made."""
+    for word in range(words):
+        flow.reached[word] = flow.left[word] = 0
+    flow.reached[0] = _bit(SOURCE)
+    word = visits = signed(0)
+    while word >= 0 and not _has(flow.reached, target):
+        before, visits = visits, _visit_word(flow, word, target, words, visits)
+        if visits == before or words == 1:
+            word -= 1
+            continue
+        for other in range(words):
+            for visit in flow.visits[before:visits]:
+                flow.reached[other] |= flow.moral[at(flow.behind[at(visit)] * words + other)]
+        word = words - 1
+    return visits
+
+
+@inlined
+def _augment(flow: Flow, target: int, visits: int, words: int) -> None:
     """Trace a path back from the target through ever earlier visits, and make it one of the flow's."""
-    node = TARGET
+    node = target
     for turn in range(visits - 1, -1, -1):
         visit = flow.visits[at(turn)]
         before = flow.behind[at(visit)]
@@ -121,37 +155,31 @@ def _augment(flow: Flow, visits: int, words: int) -> None:
 
 
 @inlined
-def _list_cut(flow: Flow, visits: int, members: np.ndarray) -> None:
-    """After a search that failed: write down the nodes whose entrance it reached, but not their exit."""
+def _list_cut(flow: Flow, visits: int, members: np.ndarray) -> int:
+    """After a search that failed: list the nodes whose entrance it reached, but not their exit."""
     for visit in flow.visits[:visits]:
         flow.left[at(_word(flow.behind[at(visit)]))] &= ~_bit(flow.behind[at(visit)])
     size = 0
     for visit in flow.visits[:visits]:
-        if flow.left[at(_word(visit))] & _bit(visit):
+        if _has(flow.left, visit):
             members[size] = flow.nodes[at(visit)]
             size += 1
+    return size
 
 
 @subroutine
-def _nearest_cut(links: np.ndarray, flow: Flow, source: int, target: int, members: np.ndarray) -> int:
-    """Write down the minimum d-separating set nearest the source. Returns its size."""
-    parents = list_parents(links, source, members)
-    count, arcs = _number_ancestors(links, flow, target, 0, 0)
-    # The parents of a source that is no ancestor of the target separate them, and nothing is nearer.
-    enough = parents if flow.numbers[source] == OUTSIDE else len(flow.numbers)
-    count, arcs = _number_ancestors(links, flow, source, count, arcs)
-    words, start, paths = _word(count - 1) + 1, flow.numbers[source], 0
-    _moralise(links, flow, count, arcs, words)
-    for node in range(count):
-        flow.behind[node], flow.numbers[at(flow.nodes[node])] = node, OUTSIDE
-    while paths < enough:
-        visits = _search(flow, start, words)
-        if not flow.reached[0] & _bit(TARGET):
-            _list_cut(flow, visits, members)
-            break
-        _augment(flow, visits, words)
-        paths += 1
-    return paths
+def _nearest_cut(links: np.ndarray, flow: Flow, kept: int, node: int, members: np.ndarray) -> int:
+    """Write down the set that separates the kept source from a node. Returns its size."""
+    count = _extend(links, flow, node, kept, flow.moral)
+    target, words = flow.numbers[node], _word(count - 1) + 1
+    _forget(flow, kept, count)
+    for number in range(count):
+        flow.behind[number] = number
+    while True:
+        visits = _search(flow, target, words)
+        if not _has(flow.reached, target):
+            return _list_cut(flow, visits, members)
+        _augment(flow, target, visits, words)
 
 
 @kernel
@@ -170,14 +198,18 @@ def separators(
     `joined` are known to need a set, and have the source as their later node, so a lone parent needs no flow.
     Returns the number of flows.
     """
-    flows = 0
+    flows = kept = signed(0)
     for pair in range(len(sources)):
         source, members = signed(sources[pair]), sets[pair]
         size = list_parents(links, source, members)
         isolated = size == 0 and links[source].next_out == END
         if minimum and not isolated and not (joined and size <= 1):
-            size = _nearest_cut(links, flow, source, signed(targets[pair]), members)
+            if flow.numbers[source] != SOURCE:
+                _forget(flow, 0, kept)
+                kept = _extend(links, flow, source, signed(0), flow.kept)
+            size = _nearest_cut(links, flow, kept, signed(targets[pair]), members)
             flows += 1
         for place in range(size, len(members)):
             members[place] = NOBODY
+    _forget(flow, 0, kept)
     return flows

@@ -21,6 +21,11 @@ from fastbn.kernels.engine.statistics import Statistic
 from fastbn.kernels.engine.terms import family_terms
 from fastbn.kernels.jit import inlined, kernel, signed, subroutine
 
+# A test is counted with one that is at most this many rows before it.
+REACH = 32
+# What stands for a value until it is found.
+WAITING, TAKEN = -1, -2
+
 
 @kernel
 def dependences(
@@ -34,32 +39,38 @@ def dependences(
 ) -> None:
     """N I(x; y | given) for each row, in the statistic's fixed point.
 
-    It is what y adds to the likelihood of x given the rest, so rows in a run with the same x and
+    It is what y adds to the likelihood of x given the rest, so rows near each other with the same x and
     conditions are counted together.
     """
-    additions, first = scratch.sets[ADDITIONS], signed(0)
-    while first < len(xs):
-        run = 0
-        while first + run < len(xs) and run < len(additions) - 1 and _alike(xs, given, first, first + run):
-            additions[run] = ys[first + run]
-            run += 1
+    additions = scratch.sets[ADDITIONS]
+    values[: len(xs)] = WAITING
+    for first in range(len(xs)):
+        if values[first] != WAITING:
+            continue
+        row, end, run = first, first + 1, 0
+        while row < min(end + REACH, len(xs)) and xs[row] == xs[first] and run < len(additions) - 1:
+            if values[row] == WAITING and _same_set(given, first, row):
+                additions[run], values[row] = ys[row], TAKEN
+                end, run = row + 1, run + 1
+            row += 1
         additions[run] = len(table.variables) - 1
         conditions = given[first, : length(given, first)]
         family_terms(table, scratch, statistic, signed(xs[first]), conditions, additions[: run + 1])
-        for row in range(run):
-            values[first + row] = max(scratch.terms[row] - scratch.terms[run], 0)
-        first += run
+        place = 0
+        for row in range(first, end):
+            if values[row] == TAKEN:
+                values[row] = max(scratch.terms[place] - scratch.terms[run], 0)
+                place += 1
 
 
 @inlined
-def _alike(xs: np.ndarray, given: np.ndarray, row: int, other: int) -> bool:
-    """Whether two rows have the same x and conditions."""
+def _same_set(given: np.ndarray, row: int, other: int) -> bool:
     for place in range(given.shape[1]):
         if given[row, place] != given[other, place]:
             return False
         if given[row, place] == NOBODY:
             break
-    return xs[row] == xs[other]
+    return True
 
 
 @kernel
@@ -106,8 +117,8 @@ def _sparse_degrees(table: Table, scratch: Scratch, variables: np.ndarray) -> in
     """The same, when only the strata that occur are numbered. `variables` are the conditions, x and y."""
     strata = split_groups(table, scratch.rows[STRATUM], 0, variables[:-2], scratch.counts)
     x_seen, y_seen = scratch.rows[SPARE], scratch.counts
-    _states_seen(table, scratch, strata, variables[-2:-1], x_seen)
-    _states_seen(table, scratch, strata, variables[-1:], y_seen)
+    states_seen(table, scratch, strata, variables[-2:-1], x_seen)
+    states_seen(table, scratch, strata, variables[-1:], y_seen)
     total = 0
     for stratum in range(strata):
         total += (x_seen[stratum] - 1) * (y_seen[stratum] - 1)
@@ -115,7 +126,7 @@ def _sparse_degrees(table: Table, scratch: Scratch, variables: np.ndarray) -> in
 
 
 @subroutine
-def _states_seen(table: Table, scratch: Scratch, strata: int, variable: np.ndarray, seen: np.ndarray) -> None:
+def states_seen(table: Table, scratch: Scratch, strata: int, variable: np.ndarray, seen: np.ndarray) -> None:
     """Fill `seen` with how many states the one variable takes in each stratum."""
     stratum_of, groups = scratch.rows[STRATUM], scratch.rows[CELL]
     for row in range(len(groups)):

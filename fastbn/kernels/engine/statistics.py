@@ -31,7 +31,7 @@ class Statistic(NamedTuple):
 
 
 @subroutine
-def _computed_cell(kind: int, parameter: float, scale: float, count: int) -> int:
+def computed_cell(kind: int, parameter: float, scale: float, count: int) -> int:
     if count == 0:
         return 0
     if kind == LIKELIHOOD:
@@ -45,7 +45,7 @@ def _computed_cell(kind: int, parameter: float, scale: float, count: int) -> int
 def tabulate(kind: int, parameter: float, scale: float, cells: np.ndarray) -> None:
     """Fill `Statistic.cells`."""
     for count in range(len(cells)):
-        cells[count] = _computed_cell(kind, parameter, scale, count)
+        cells[count] = computed_cell(kind, parameter, scale, count)
 
 
 @subroutine
@@ -58,10 +58,10 @@ def sum_cells(
         for count in counts:
             total += cells[at(count + shift)]
         return total - len(counts) * cells[shift]
-    empty = _computed_cell(kind, parameter, scale, shift)
+    empty = computed_cell(kind, parameter, scale, shift)
     for count in counts:
         if signed(count) + shift < len(cells):
             total += cells[at(count + shift)] - empty
         elif count > 0:
-            total += _computed_cell(kind, parameter, scale, signed(count) + shift) - empty
+            total += computed_cell(kind, parameter, scale, signed(count) + shift) - empty
     return total

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastbn.kernels.benedict import candidate_list
-from fastbn.kernels.benedict.gains import Contest, new_trial, weigh_candidates
+from fastbn.kernels.benedict.gains import FLOWS, TERMS, Contest, new_trial, weigh_candidates
 from fastbn.kernels.benedict.pairs import Pairs, store_terms
 from fastbn.kernels.benedict.sides import mark_sides, new_sides, spread_sides
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
@@ -116,6 +116,7 @@ class CandidateArcs:
         contest = Contest(
             table=tester.engine.table,
             statistic=tester.statistic,
+            seen=tester.seen,
             pairs=pairs,
             sides=self._sides,
             minimum=graph.minimum,
@@ -125,16 +126,22 @@ class CandidateArcs:
             tolerance=self._tolerance,
         )
 
+        works: list[np.ndarray] = []
+
         def job(some: slice) -> None:
             trial = new_trial(
                 graph.links, graph.scratch.flow, tester.engine.scratch, len(pairs.terms), graph.most_parents
             )
             left = arcs[some]
+            works.append(trial.work)
             while len(left):
                 tester.workers.check_time()
                 left = left[weigh_candidates(contest, trial, left, self._budget) :]
 
         tester.workers.run("arcs", len(arcs), job)
+        for work in works:
+            tester.work["tests"] += work.item(TERMS)
+            graph.work["flows"] += work.item(FLOWS)
         self._chosen = candidate_list.winner(arcs, self._tolerance)
         return arcs["bound"].item(self._chosen) / self._unit
 
@@ -160,7 +167,7 @@ class CandidateArcs:
     def _measure(self, chosen: np.ndarray, *, joined: bool) -> None:
         later, earlier = self._pairs.later.take(chosen), self._pairs.earlier.take(chosen)
         sets = self._graph.separators(later, earlier, joined=joined)
-        self._total += store_terms(self._pairs, chosen, sets, self._tester.dependences(later, earlier, sets))
+        self._total += store_terms(self._pairs, chosen, sets, *self._tester.measures(later, earlier, sets))
 
     def _mark_sides(self) -> None:
         graph, pairs, sides = self._graph, self._pairs, self._sides

@@ -25,6 +25,7 @@ class Benedict(Method):
 
     needs_order = True
     pair_settings = ("pair_weights",)
+    unknown_cells = "tests"
 
     alpha: float | None = None
     df: Literal["full", "adjusted"] = "full"

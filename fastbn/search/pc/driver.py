@@ -19,7 +19,7 @@ SEARCH_SHARE, UNFINISHED_EDGES = 0.9, 4
 def pc(run: Run, method: PC) -> Found:
     """PC with G-squared tests."""
     alpha = default_alpha(run.n) if method.alpha is None else method.alpha
-    tester = Tester(run.data, method.df, run.workers)
+    tester = Tester(run.data, method.df, run.workers, run.work)
 
     def test(xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         values = tester.dependences(xs, ys, given)

@@ -21,6 +21,7 @@ class PC(Method):
 
     name = "pc"
     driver = "pc.driver.pc"
+    unknown_cells = "tests"
 
     alpha: float | None = None
     df: Literal["full", "adjusted"] = "adjusted"

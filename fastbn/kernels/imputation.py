@@ -1,0 +1,200 @@
+"""Blocked Gibbs sampling of a table's gaps under a network, and the counts from which that is fitted.
+
+Gaps of one row that share a family are drawn together, as far as their joint states can be listed. Drawn one
+at a time, a node and a near copy of it would hold each other fast.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastbn.kernels.jit import at, inlined, kernel, signed
+
+# A block takes further gaps while it has no more joint states than this.
+BLOCK_STATES = 32
+# No probability is smaller, so that a product of RESCALE_EVERY of them cannot underflow.
+LEAST_PROBABILITY = 1e-15
+RESCALE_EVERY = 16
+CHUNK_ROWS = 1024
+
+
+class Lists(NamedTuple):
+    """A list of (node, stride) for each node, end to end."""
+
+    starts: np.ndarray
+    nodes: np.ndarray
+    strides: np.ndarray
+
+
+class Tables(NamedTuple):
+    """Where a network's tables lie in one array. A family goes by its child, whose stride is 1."""
+
+    states: np.ndarray
+    starts: np.ndarray  # each family's first cell
+    members: Lists  # each family's child and parents
+    families: Lists  # the families that each node is in, its own first
+
+
+class Rows(NamedTuple):
+    """A table that is being filled. Arrays are (columns, rows)."""
+
+    seen: np.ndarray  # a gap's code is its column's number of states
+    filled: np.ndarray
+    was_set: np.ndarray  # with no rows, if no cell was
+    ranks: np.ndarray  # each row's place in an order that depends on the values alone
+
+
+class Block(NamedTuple):
+    """One thread's scratch."""
+
+    values: np.ndarray  # the row in hand
+    waiting: np.ndarray  # whether each node is a gap that is yet to be drawn
+    gaps: np.ndarray  # the nodes of the block, the first one's state changing fastest
+    marks: np.ndarray  # whether each family is yet to be multiplied in
+    cells: np.ndarray  # for each joint state of the block, its cell in one family's table
+    weights: np.ndarray  # and its probability, up to a factor
+
+
+def new_block(states: np.ndarray) -> Block:
+    """Scratch for a network whose nodes have these numbers of states."""
+    n, size = len(states), max(BLOCK_STATES, int(states.max()))
+    values, gaps, cells = (np.empty(length, np.int64) for length in (n, n, size))
+    return Block(values, np.zeros(n, np.bool_), gaps, np.zeros(n, np.bool_), cells, np.empty(size))
+
+
+@inlined
+def _counts_in(rows: Rows, family: int, row: int) -> bool:
+    """A row in which a node was set says nothing of that node's family."""
+    return rows.was_set.shape[1] == 0 or not rows.was_set[family, row]
+
+
+@inlined
+def _uniform(seed: int, rank: int, node: int) -> float:
+    """A number in [0, 1) that depends on nothing else, by SplitMix64's finaliser."""
+    word = np.uint64(seed) + np.uint64(signed(rank) << 16 | node) * np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return signed(word >> np.uint64(11)) * 2.0**-53
+
+
+@inlined
+def _gather(tables: Tables, block: Block, first: int) -> int:
+    """Grow a block from one gap through the families, breadth first. Returns how many gaps it has."""
+    members, families = tables.members, tables.families
+    block.gaps[0], block.waiting[first] = first, False
+    done, count, size = 0, 1, tables.states[first]
+    while done < count:
+        gap = at(block.gaps[at(done)])
+        for entry in range(families.starts[gap], families.starts[gap + at(1)]):
+            family = at(families.nodes[at(entry)])
+            block.marks[family] = True
+            for place in range(members.starts[family], members.starts[family + at(1)]):
+                other = at(members.nodes[at(place)])
+                if block.waiting[other] and size * tables.states[other] <= BLOCK_STATES:
+                    block.gaps[at(count)], block.waiting[other] = other, False
+                    count, size = count + 1, size * tables.states[other]
+        done += 1
+    return count
+
+
+@inlined
+def _list_cells(tables: Tables, block: Block, gaps: np.ndarray, family: int) -> None:
+    """Fill `block.cells` for one family. The values of the gaps must be 0."""
+    members, cells = tables.members, block.cells
+    places = range(members.starts[at(family)], members.starts[at(family + 1)])
+    cells[0], size = tables.starts[at(family)], 1
+    for place in places:
+        cells[0] += block.values[at(members.nodes[at(place)])] * members.strides[at(place)]
+    for gap in gaps:
+        stride = 0
+        for place in places:
+            stride += members.strides[at(place)] * (members.nodes[at(place)] == gap)
+        for joint in range(size * (tables.states[at(gap)] - 1)):
+            cells[at(size + joint)] = cells[at(joint)] + stride
+        size *= tables.states[at(gap)]
+
+
+@inlined
+def _weigh(tables: Tables, probabilities: np.ndarray, rows: Rows, row: int, block: Block, count: int) -> int:
+    """Multiply the tables that hold a gap of the block into `block.weights`. Returns how many those are."""
+    gaps, families, size, multiplied = block.gaps[:count], tables.families, 1, 0
+    for gap in gaps:
+        block.values[at(gap)], size = 0, size * tables.states[at(gap)]
+    weights = block.weights[:size]
+    weights[:] = 1.0
+    for gap in gaps:
+        for entry in range(families.starts[at(gap)], families.starts[at(gap + 1)]):
+            family = families.nodes[at(entry)]
+            if block.marks[at(family)] and _counts_in(rows, family, row):
+                _list_cells(tables, block, gaps, family)
+                for joint in range(size):
+                    weights[at(joint)] *= probabilities[at(block.cells[at(joint)])]
+                multiplied += 1
+                if multiplied % RESCALE_EVERY == 0:
+                    total = _sum(weights)
+                    for joint in range(size):
+                        weights[joint] /= total
+            block.marks[at(family)] = False
+    return size
+
+
+@inlined
+def _sum(weights: np.ndarray) -> float:
+    total = 0.0
+    for weight in weights:
+        total += weight
+    return total
+
+
+@inlined
+def _choose(weights: np.ndarray, uniform: float) -> int:
+    """The place at which the running sum of the weights passes this share of their total."""
+    left, chosen = uniform * _sum(weights), 0
+    for weight in weights[:-1]:
+        left -= weight
+        chosen += left >= 0
+    return chosen
+
+
+@kernel
+def draw_gaps(
+    tables: Tables, probabilities: np.ndarray, rows: Rows, block: Block, seed: int, first: int, last: int
+) -> None:
+    """Draw every gap of some rows once, given the rest of its row.
+
+    The first block starts at a random column, so that the blocks differ from sweep to sweep.
+    """
+    n = len(tables.states)
+    for row in range(first, last):
+        for node in range(n):
+            block.values[node] = rows.filled[node, at(row)]
+            block.waiting[node] = rows.seen[node, at(row)] == tables.states[node]
+        start = signed(_uniform(seed, rows.ranks[row], n) * n)
+        for turn in range(start, start + n):
+            node = turn - n if turn >= n else turn
+            if not block.waiting[at(node)]:
+                continue
+            count = _gather(tables, block, node)
+            size = _weigh(tables, probabilities, rows, row, block, count)
+            joint = _choose(block.weights[:size], _uniform(seed, rows.ranks[row], node))
+            for gap in block.gaps[:count]:
+                joint, state = divmod(at(joint), at(tables.states[at(gap)]))
+                rows.filled[at(gap), at(row)] = block.values[at(gap)] = state
+
+
+@kernel
+def count_families(
+    tables: Tables, rows: Rows, cells: np.ndarray, counts: np.ndarray, first: int, last: int
+) -> None:
+    """Add the filled rows to the tables of some families. `cells` is scratch for CHUNK_ROWS."""
+    members = tables.members
+    for family in range(first, last):
+        for top in range(0, len(rows.ranks), len(cells)):
+            chunk = cells[: len(rows.ranks) - top]
+            chunk[:] = tables.starts[family]
+            for place in range(members.starts[family], members.starts[family + 1]):
+                column, stride = rows.filled[members.nodes[place], top:], members.strides[place]
+                for row in range(len(chunk)):
+                    chunk[row] += column[row] * stride
+            for row in range(len(chunk)):
+                counts[at(chunk[row])] += _counts_in(rows, family, top + row)
