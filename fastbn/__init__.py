@@ -31,6 +31,7 @@ _EXPORTS = {
         "GES",
         "HillClimb",
         "K2",
+        "MMHC",
         "NaiveBayes",
         "OrderSearch",
         "PC",
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
     from fastbn.search.methods import (
         GES as GES,
         K2 as K2,
+        MMHC as MMHC,
         PC as PC,
         BenedictDsep as BenedictDsep,
         BenedictStep as BenedictStep,

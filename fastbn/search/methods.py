@@ -10,6 +10,7 @@ from fastbn.search.exact.settings import Exact
 from fastbn.search.ges.settings import GES
 from fastbn.search.hill_climb.settings import HillClimb, Tabu
 from fastbn.search.k2.settings import K2
+from fastbn.search.mmhc.settings import MMHC
 from fastbn.search.order_search.settings import OrderSearch
 from fastbn.search.pc.settings import PC
 from fastbn.search.settings import Method
@@ -28,6 +29,7 @@ METHODS: dict[str, type[Method]] = {
         Exact,
         PC,
         GES,
+        MMHC,
         ChowLiu,
         NaiveBayes,
         Tan,

@@ -78,6 +78,12 @@ class Rules:
         parts = np.array_split(self._nodes, len(self._nodes) // 256 + 1)
         return np.concatenate([np.count_nonzero(self.rows(part), axis=1) for part in parts])
 
+    def within(self, parents: np.ndarray, children: np.ndarray) -> "Rules":
+        """These rules, with no optional arcs but some of those given."""
+        narrowed = copy(self)
+        narrowed._allowed = np.sort((children * len(self._nodes) + parents)[self.allows(parents, children)])
+        return narrowed
+
     def under(self, order: np.ndarray) -> "Rules":
         """These rules, and an order that agrees with the required arcs."""
         ordered = copy(self)

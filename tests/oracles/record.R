@@ -29,3 +29,8 @@ save(answers("tests.txt", function(nodes) {
 truth <- empty.graph(names(frame))
 arcs(truth) <- as.matrix(read.csv("arcs.csv"))
 save(arcs(cpdag(truth)), "cpdag")
+
+# Both break ties by the order of the columns, where fastbn goes by their names.
+by_name <- frame[sort(names(frame), method = "radix")]
+save(arcs(tree.bayes(by_name, tail(names(by_name), 1))), "tan")
+save(arcs(mmpc(by_name)), "mmpc")

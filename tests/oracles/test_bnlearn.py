@@ -1,8 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import fastbn
+from fastbn.stats import tester
 from tests.oracles import record
+from tests.search.test_mmhc import skeleton
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
@@ -52,3 +55,21 @@ def test_cpdag(name):
     cpdag = fastbn.load_network(name).dag.cpdag()
     found = {*cpdag.arcs, *cpdag.edges, *(edge[::-1] for edge in cpdag.edges)}
     assert found == set(recorded(name, "cpdag").itertuples(index=False, name=None))
+
+
+def test_tan(name, data):
+    expected = fastbn.Dag(data.columns, recorded(name, "tan").itertuples(index=False, name=None))
+    assert fastbn.learn(data, fastbn.Tan(max(data.columns))).dag == expected
+
+
+def test_mmhcs_skeleton(name, data, monkeypatch):
+    """bnlearn ranks by p, so dependences that round it to 0 tie. Ranking so is all that differs."""
+    exact = tester.Tester.log_p_values
+
+    def rounded(*arguments):
+        with np.errstate(divide="ignore"):
+            return np.log(np.exp(exact(*arguments)))
+
+    monkeypatch.setattr(tester.Tester, "log_p_values", rounded)
+    found = skeleton(data, fastbn.MMHC(df="full", max_conditions=None))
+    assert found == set(recorded(name, "mmpc").itertuples(index=False, name=None))

@@ -105,7 +105,7 @@ def test_it_reaches_andreys_score():
     assert learn(problem.frame, GES(turning=False)).score == pytest.approx(theirs)
 
 
-@pytest.mark.parametrize("score", ["k2"])
+@pytest.mark.parametrize("score", ["k2", "bayes"])
 def test_a_score_that_differs_within_a_class_is_refused_by_name(score):
     with pytest.raises(InputError, match=f"score {score}, which differs between equivalent graphs"):
         GES(score)

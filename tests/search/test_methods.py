@@ -32,6 +32,7 @@ BAD = {
     "exact": {"memory_gb": [0]},
     "pc": {"alpha": [0], "df": ["none"], "max_conditions": [-1], "orientation": ["most"], "alfa": [0.1]},
     "ges": {"turning": ["no"]},
+    "mmhc": {"alpha": [1], "df": ["none"], "max_conditions": [-1]},
 }
 
 

@@ -1,0 +1,37 @@
+"""The settings of max-min hill climbing."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from fastbn.errors import check_choice, check_integer, check_number
+from fastbn.search.settings import ScoredMethod
+from fastbn.stats.score_names import Score, check_score
+
+
+@dataclass(frozen=True)
+class MMHC(ScoredMethod):
+    """Max-min hill climbing: tabu search among the pairs that independence tests do not separate.
+
+    Attributes:
+        score: The score to maximise.
+        alpha: The level of the independence tests.
+        df: Degrees of freedom: "full", or "adjusted" to the states seen in each stratum.
+        max_conditions: The most columns that a test conditions on.
+    """
+
+    name = "mmhc"
+    driver = "mmhc.driver.mmhc"
+    takes_interventions = False
+
+    score: Score = "bic"
+    _: KW_ONLY
+    alpha: float = 0.05
+    df: Literal["full", "adjusted"] = "adjusted"
+    max_conditions: int | None = 3
+
+    def __post_init__(self) -> None:
+        check_score(self.score)
+        check_number("alpha", self.alpha, 0, 1)
+        check_choice("df", self.df, ("full", "adjusted"))
+        if self.max_conditions is not None:
+            check_integer("max_conditions", self.max_conditions, 0)
