@@ -6,7 +6,7 @@ So one batched row of scores for each such family prices them all.
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.graph.equivalence import fixed_by
-from fastbn.search.candidate_parents import gain_rows
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.search.ges.member import Family, Member
 from fastbn.search.ges.settings import GES, not_equivalent
+from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer, padded
 
@@ -31,11 +32,12 @@ def ges(run: Run, method: GES) -> Found:
     search = _Search(run, Scorer(run.data, method.score, run.workers))
     with run.until_time_limit():
         search.begin()
+        reached = search.score
         while True:
-            before = search.total()
             search.add()
-            changes = search.remove()
-            if not method.turning or not changes + search.turn() or search.total() <= before:
+            removed = search.remove()
+            # The total is counted afresh, lest a score that is not quite equivalent go round for ever.
+            if not method.turning or not removed + search.turn() or reached >= (reached := search.total()):
                 break
     return Found(search.graph())
 
@@ -98,6 +100,7 @@ class _Search:
         self.families: list[dict[Family, int]] = [{} for _ in names]
         self.offers: dict[Family, _Offers] = {}
         self._stamps = count()
+        self._changes = lru_cache(FAMILIES_AT_ONCE)(partial(_changes, run.rules))
 
     def graph(self) -> list[list[int]]:
         """Each node's parents in one graph of the class."""
@@ -205,16 +208,17 @@ class _Search:
         return fresh
 
     def _score(self, families: list[Family]) -> None:
-        children, rules = np.array([child for child, _ in families]), self.run.rules
-        tried = rules.rows(children)
-        for row, (_, parents) in enumerate(families):
-            if len(parents) >= rules.max_parents:
-                tried[row] &= np.isin(np.arange(self.run.n), parents)
-        blocks = gain_rows(self.scorer, children, padded([parents for _, parents in families]), tried)
-        for family, gains in zip(families, (row for block in blocks for row in block), strict=True):
+        changes = np.array([self._changes(child) for child, _ in families])
+        for row, (child, parents) in zip(changes, families, strict=True):
+            if len(parents) >= self.run.rules.max_parents:
+                row[~np.isin(row, [child, *parents])] = NOBODY
+        children, lists = zip(*families, strict=True)
+        scores = self.scorer.neighbours(np.array(children, VARIABLE), padded(lists), changes)
+        for family, gains in zip(families, scores, strict=True):
+            gains -= gains[family.child]
             drops = {}
             for parent in family.parents:
-                drops[parent], gains[parent] = float(gains[parent]), -math.inf
+                drops[parent], gains[parent] = gains.item(parent), 0.0
             (nodes,) = (gains > self.scorer.tolerance).nonzero()
             nodes = nodes[(-gains[nodes]).argsort(kind="stable")]
             self.offers[family] = _Offers(nodes, gains[nodes], drops)
@@ -228,3 +232,9 @@ class _Search:
             )
             if not math.isclose(scores[:2].sum(), scores[2:].sum(), rel_tol=1e-9, abs_tol=1e-6):
                 raise not_equivalent(score)
+
+
+def _changes(rules: Rules, child: int) -> np.ndarray:
+    """A row for `Scorer.neighbours`: the parents that may come or go, and the child for no change."""
+    nodes = np.arange(len(rules.required), dtype=VARIABLE)
+    return np.where(rules.allows(nodes, child) | (nodes == child), nodes, VARIABLE(NOBODY))

@@ -26,8 +26,8 @@ class Member:
     def __init__(self, parents: Sequence[Iterable[int]], fixed: Callable[[int, int], bool]) -> None:
         nodes = range(len(parents))
         self.fixed = fixed
-        self.parents, self.children, self.undirected, self._compelled = (
-            {node: set[int]() for node in nodes} for _ in range(4)
+        self.parents, self.children, self.undirected, self._compelled, self._onward = (
+            {node: set[int]() for node in nodes} for _ in range(5)
         )
         self.toggle([(parent, child) for child in nodes for parent in parents[child]])
 
@@ -43,33 +43,33 @@ class Member:
         """
         loose = self.undirected[node]
         settled = self.parents[node] - loose
-        stack: list[tuple[set[int], list[int]]] = [(set(), sorted(loose))]
+        stack: list[tuple[set[int], set[int]]] = [(set(), loose)]
         while stack:
             clique, joinable = stack.pop()
-            if all((self.parents[other] & loose) - self.undirected[other] <= clique for other in clique):
+            if all(self.parents[other] & loose <= clique | self.undirected[other] for other in clique):
                 yield Family(node, tuple(sorted(settled | clique)))
             for other in joinable:
                 near = self.parents[other] | self.children[other]
-                stack.append((clique | {other}, [late for late in joinable if late > other and late in near]))
+                stack.append((clique | {other}, {late for late in joinable & near if late > other}))
 
     def path(self, start: int, ends: Collection[int], avoided: Iterable[int]) -> list[int]:
         """A path of arcs and undirected edges from the start to one of the ends; empty if there is none."""
         before, queue = dict.fromkeys([start, *avoided], start), [start]
         for node in queue:
-            if node in ends:
-                path = [node]
-                while path[-1] != start:
-                    path.append(before[path[-1]])
-                return path[::-1]
-            for later in self.children[node] | self.undirected[node]:
+            for later in self._onward[node]:
                 if later not in before:
                     before[later] = node
                     queue.append(later)
+                    if later in ends:
+                        path = [later]
+                        while path[-1] != start:
+                            path.append(before[path[-1]])
+                        return path[::-1]
         return []
 
     def is_path(self, nodes: Iterable[int]) -> bool:
         """Whether an arc or an undirected edge leads from each node to the next."""
-        return all(b in self.children[a] or b in self.undirected[a] for a, b in pairwise(nodes))
+        return all(b in self._onward[a] for a, b in pairwise(nodes))
 
     def take(self, *families: Family) -> bool:
         """Become a graph of the class that has these families, if there is one."""
@@ -110,7 +110,9 @@ class Member:
             undirected[a].add(b)
             undirected[b].add(a)
         changed = {node for node in region if undirected[node] != self.undirected[node]}.union(*arcs)
-        self.undirected |= undirected
+        for node in changed:
+            self.undirected[node] = undirected[node]
+            self._onward[node] = undirected[node] | self.children[node]
         return changed.union(*(undirected[node] for node in changed))
 
     def _flip(self, parent: int, child: int) -> None:
