@@ -44,11 +44,14 @@ _EXPORTS = {
     "network.generator": ["random_network"],
     "study.bootstrap.driver": ["bootstrap"],
     "study.grids.benchmarking": ["benchmark"],
+    "study.prediction.cross_validation": ["cross_validate"],
     "display.drawing": ["draw"],
     "display.plots": ["plot_benchmark", "plot_probabilities", "plot_trace"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
+# It needs scikit-learn, which `from fastbn import *` must do without.
+_MODULES["Classifier"] = "study.prediction.classifier"
 
 if TYPE_CHECKING:
     from fastbn.data.dataset import Dataset as Dataset
@@ -104,6 +107,8 @@ if TYPE_CHECKING:
     from fastbn.stats.separators import discrepancy as discrepancy, minimum_separator as minimum_separator
     from fastbn.study.bootstrap.driver import bootstrap as bootstrap
     from fastbn.study.grids.benchmarking import benchmark as benchmark
+    from fastbn.study.prediction.classifier import Classifier as Classifier
+    from fastbn.study.prediction.cross_validation import cross_validate as cross_validate
 else:
 
     def __getattr__(name: str) -> Any:

@@ -1,0 +1,1 @@
+"""Predicting rows that were not learned from: cross-validation, and a classifier."""
