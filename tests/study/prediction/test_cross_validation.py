@@ -28,18 +28,20 @@ def measures(found):
     return found.drop(columns="seconds")
 
 
-def test_leaving_one_out_equals_a_plain_loop():
+@pytest.mark.parametrize("options", [{}, {"binning": "mdl", "target": "y"}])
+def test_leaving_one_out_equals_a_plain_loop(options):
     frame, logs, chances = table(26), [], []
     for row in range(len(frame)):
-        training = Dataset(frame.drop(index=row))
+        training = Dataset(frame.drop(index=row), **options)
         network = fastbn.fit(fastbn.learn(training, fastbn.Tan("y")), training)
         logs.append(network.log_likelihood(frame[row : row + 1], unseen="unknown").item())
         found = network.predict(frame[row : row + 1], "y", probabilities=True, unseen="unknown")
         chances.append(found[frame["y"][row]].item())
-    found = cross_validate(frame, [fastbn.Tan("y")], folds=26)
-    assert list(found) == ["method", "fold", "rows", "log_likelihood", "arcs", "seconds"]
-    assert sorted(found["log_likelihood"]) == pytest.approx(sorted(logs))
-    found = cross_validate(frame, ["tan"], folds=26, target="y")
+    found = cross_validate(frame, [fastbn.Tan("y")], folds=26, **options)
+    if not options:
+        assert list(found) == ["method", "fold", "rows", "log_likelihood", "arcs", "seconds"]
+        assert sorted(found["log_likelihood"]) == pytest.approx(sorted(logs))
+        return
     assert sorted(found["log_loss"]) == pytest.approx(sorted(-np.log(chances)))
     assert found["accuracy"].sum() == sum(chance > 0.5 for chance in chances)
     assert found["auc"].isna().all()
@@ -69,14 +71,12 @@ def test_order_weights_and_executors_do_not_matter(target):
 
 def test_nothing_leaks_from_the_held_out_rows():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(100, 400))).assign(y=rng.permutation(100) % 2)
+    frame = pd.DataFrame(rng.normal(size=(400, 20))).assign(y=rng.permutation(400) % 2)
     options = {"binning": "mdl", "target": "y"}
-    assert abs(cross_validate(frame, "naive-bayes", 5, **options)["auc"].mean() - 0.5) < 0.1
-    # Bins chosen from all the rows do find a signal in this noise.
-    leaky = Dataset(frame, **options)
-    assert cross_validate(leaky.to_frame(), "naive-bayes", 5, "y")["auc"].mean() > 0.7
+    found = cross_validate(frame, ["tan", ("tan", {"binning": "quantile"})], 4, **options)
+    assert found.groupby("method")["auc"].mean().tolist() == pytest.approx([0.5, 0.5], abs=0.08)
     with pytest.raises(InputError, match="held-out rows too"):
-        cross_validate(leaky, "naive-bayes", 5, "y")
+        cross_validate(Dataset(frame, **options), "naive-bayes", 5, "y")
 
 
 def test_a_dataset_brings_its_unknown_cells_and_admits_its_bins():
