@@ -94,12 +94,16 @@ class Encoding:
             self._drop_gaps(missing)
 
     def _codes(self, encoded: bool) -> np.ndarray:
-        """The table's states as one array, less the rows in which nothing is seen."""
+        """The table's states as one array."""
         wide = self.n_states.max(initial=0) > 255
         codes = np.empty((len(self.names), n_rows(self.rows.table)), np.uint16 if wide else np.uint8)
         for row, name in zip(codes, self.names, strict=True):
             column = self.rows.table.pop(name)  # A large table is not held twice.
             row[:] = column.codes if encoded else self.schema.codes(name, column)
+        return self._with_unknown(codes) if encoded or self.schema.missing == "unknown" else codes
+
+    def _with_unknown(self, codes: np.ndarray) -> np.ndarray:
+        """The codes with each unknown cell's own, less the rows in which nothing is seen."""
         unknown = codes.max(axis=1) >= self.n_states
         if not unknown.any():
             return codes

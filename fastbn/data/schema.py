@@ -125,8 +125,12 @@ class Schema:
         """
         labels, values = self.states[name], column.usable().values
         gap = labels.index(GAP) if GAP in labels else -1
-        if gap < 0 and name not in self.missing_values and tuple(values) == labels:
-            return column.codes
+        if name not in self.missing_values and name not in self.edges:
+            if gap < 0 and tuple(values) == labels:
+                return column.codes
+            place = {label: code for code, label in enumerate(labels)}
+            if all(map(place.__contains__, values)):
+                return column.looked_up([place[value] for value in values], gap)
         found = np.full(len(values), _UNSEEN)
         if name in self.edges:
             amounts = numbers(values, self.decimals.get(name, "."))

@@ -38,7 +38,8 @@ class Column:
         return self
 
     def has_gaps(self) -> bool:
-        return self.codes.dtype.kind == "i" and len(self.codes) > 0 and bool(self.codes.min() < 0)
+        codes = self.codes  # On a short column, `argmin` takes a third of the time of `min`.
+        return codes.dtype.kind == "i" and len(codes) > 0 and bool(codes[codes.argmin()] < 0)
 
     def counts(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The weight of each value, and last that of the gaps."""
@@ -50,8 +51,11 @@ class Column:
 
     def looked_up(self, table: Sequence[int] | np.ndarray, gap: int = -1) -> np.ndarray:
         """Each row's entry of `table`, which has one for each value."""
-        entries = np.append(np.asarray(table, np.intp), gap)
-        entries = entries.astype(code_type(entries.max()))
+        entries = np.empty(len(table) + 1, np.intp)
+        entries[:-1], entries[-1] = table, gap
+        entries = entries.astype(code_type(entries[entries.argmax()]))
+        if len(self.codes) <= _STRETCH:
+            return entries.take(self.codes)
         found = np.empty(len(self.codes), entries.dtype)
         for rows in self._stretches():
             found[rows] = entries.take(self.codes[rows])
@@ -110,7 +114,7 @@ def refused(rows: int, refusal: str) -> Column:
 def by_name(names: Sequence[Hashable], columns: Iterable[Column]) -> Columns:
     """A table of these columns, in which a repeated name cannot be used."""
     table = dict(zip(names, columns, strict=True))
-    for name in _repeated(names):
+    for name in _repeated(names) if len(table) < len(names) else ():
         table[name] = refused(n_rows(table), _same_names([name]))
     return table
 

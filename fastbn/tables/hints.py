@@ -37,7 +37,7 @@ def gap_codes(reading: Reading) -> list[float]:
         return (
             sorted(own) if _CODES.issuperset(own) and 9 not in own and len(own) < len(column.values) else []
         )
-    if len(amounts) < 3 or (amounts.min() not in _CODES and amounts.max() not in _CODES):
+    if len(amounts) < 3 or _CODES.isdisjoint([amounts[amounts.argmin()], amounts[amounts.argmax()]]):
         return []
     coded = np.isin(amounts, list(_CODES))
     if len(rest := amounts[~coded]) < 2:

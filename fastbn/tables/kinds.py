@@ -57,6 +57,8 @@ def reason_to_leave_out(
     if not distinct:
         return "empty"
     unique = distinct == rows
+    if distinct <= FEW_VALUES and not unique:
+        return None
     whole = amounts is not None and bool((amounts == np.floor(amounts)).all())
     serial = unique and amounts is not None and whole and np.ptp(amounts) == rows - 1
     if unique and isinstance(name, str) and _NO_NAME.fullmatch(name):

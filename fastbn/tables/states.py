@@ -149,10 +149,13 @@ def labels_of(
     name: Hashable, reading: Reading, weights: np.ndarray | None, options: ColumnOptions, notes: list[Note]
 ) -> tuple[Any, ...]:
     """The states of a column that is not cut, in their order."""
-    column = replace(reading.column, values=plain(reading.column.values))
+    column = reading.column
     check_states(name, len(column.values))
     if column.declared and not options.merge_spellings:
-        return tuple(column.values)
+        return tuple(plain(column.values))
+    if not column.declared and set(map(type, column.values)) == {int}:
+        return tuple(sorted(column.values))
+    column = replace(column, values=plain(column.values))
     labels = column.values if column.declared else in_order(column.values, reading.decimal)
     similar: dict[Hashable, list[Any]] = {}
     for label in labels:

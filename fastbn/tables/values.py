@@ -7,6 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from math import inf, nan
 from numbers import Real
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Labelled(str):
 
 def plain(values: Iterable[Any]) -> list[Any]:
     """The values, with each value label as mere text."""
-    return [str(value) if isinstance(value, Labelled) else value for value in values]
+    return [str(value) if type(value) is Labelled else value for value in values]
 
 
 def whole(values: list[Any]) -> list[Any]:
@@ -53,6 +54,7 @@ def _number_pattern(decimal: str, groupers: str) -> re.Pattern[str]:
     return re.compile(rf"(\()?{_UNIT}([-+{_MINUS}])?{_UNIT}({digits}){_UNIT}(?(1)\)|(-)?)")
 
 
+_WORD_STARTS = frozenset(ascii_letters) - set("Ii")  # But for "inf".
 _NUMBER = {".": _number_pattern(".", "," + _GROUPERS), ",": _number_pattern(",", "." + _GROUPERS)}
 _TO_PLAIN = {
     decimal: str.maketrans({decimal: "."} | dict.fromkeys(other + _GROUPERS))
@@ -67,6 +69,8 @@ def number(value: Any, decimal: str = ".") -> float:
     if type(value) is Labelled:
         return number(value.code)
     if isinstance(value, str):
+        if value[:1] in _WORD_STARTS:
+            return nan
         match = _NUMBER[decimal].fullmatch((value if value.isascii() else value.translate(_NARROW)).strip())
         if not match:
             return nan

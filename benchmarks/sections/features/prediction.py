@@ -33,10 +33,14 @@ def measure(bench):
     warnings.simplefilter("ignore")
     folds, problems = bench.sized(10, 2), dict(_problems(bench))
     ours = {
-        label: {name: _scores(fastbn.Classifier(**own, threads=1), *problems[name], folds) for name in problems}
+        label: {
+            name: _scores(fastbn.Classifier(**own, threads=1), *problems[name], folds) for name in problems
+        }
         for label, own in CHOICES.items()
     }
-    rows = [[label, *(f"{auc:.3f} / {loss:.3f}" for auc, loss in own.values())] for label, own in ours.items()]
+    rows = [
+        [label, *(f"{auc:.3f} / {loss:.3f}" for auc, loss in own.values())] for label, own in ours.items()
+    ]
     yield "classifier-choices", table(["AUC / log loss", *problems], rows)
 
     rows = []
@@ -46,7 +50,10 @@ def measure(bench):
         met = auc >= least if least else auc > max(gaussian, categorical)
         target = f"at least {least}" if least else "above both"
         rows.append([name, marked(f"{auc:.3f}", met), f"{gaussian:.3f}", f"{categorical:.3f}", target])
-    yield "classifier-auc", table(["Ten-fold AUC", "Classifier", "GaussianNB", "CategoricalNB", "Target"], rows)
+    yield (
+        "classifier-auc",
+        table(["Ten-fold AUC", "Classifier", "GaussianNB", "CategoricalNB", "Target"], rows),
+    )
 
     X, y = next(iter(problems.values()))
     typed = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
@@ -76,7 +83,9 @@ def _scores(estimator, X, y, folds):
     from sklearn.model_selection import StratifiedKFold, cross_validate
 
     split = StratifiedKFold(folds, shuffle=True, random_state=0)
-    found = cross_validate(estimator, X, y, cv=split, scoring=["roc_auc", "neg_log_loss"], error_score="raise")
+    found = cross_validate(
+        estimator, X, y, cv=split, scoring=["roc_auc", "neg_log_loss"], error_score="raise"
+    )
     return found["test_roc_auc"].mean(), -found["test_neg_log_loss"].mean()
 
 
@@ -91,15 +100,20 @@ def _naive_bayes(X):
     median = impute.SimpleImputer(strategy="median")
     one_hot = preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     numbered = make_pipeline(
-        preprocessing.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1),
+        preprocessing.OrdinalEncoder(
+            handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1
+        ),
         preprocessing.FunctionTransformer(lambda codes: codes + 1),
     )
     quartiles = make_pipeline(median, preprocessing.KBinsDiscretizer(4, encode="ordinal"))
     numbers = list(used.select_dtypes("number"))
     words = [name for name in used if name not in numbers]
     return (
-        make_pipeline(compose.make_column_transformer((median, numbers), (one_hot, words)), naive_bayes.GaussianNB()),
         make_pipeline(
-            compose.make_column_transformer((quartiles, measured), (numbered, others)), naive_bayes.CategoricalNB()
+            compose.make_column_transformer((median, numbers), (one_hot, words)), naive_bayes.GaussianNB()
+        ),
+        make_pipeline(
+            compose.make_column_transformer((quartiles, measured), (numbered, others)),
+            naive_bayes.CategoricalNB(),
         ),
     )

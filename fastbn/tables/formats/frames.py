@@ -27,8 +27,17 @@ def table_of(data: Any) -> Columns:
         return by_name(names, arrow_columns(table.select(fields), names))
     frame = data if isinstance(data, pd.DataFrame) else _as_frame(data)
     check_rows(len(frame))
-    names = frame.columns.tolist()
-    return by_name(names, map(_column, names, (series for _, series in frame.items())))
+    names = _labels(frame.columns)
+    return by_name(names, map(_column, names, _arrays(frame)))
+
+
+def _arrays(frame: pd.DataFrame) -> Iterator[Any]:
+    """Each column's array. The public way, a Series for each, would double a small table's cost."""
+    if quick := getattr(frame, "_iter_column_arrays", None):
+        return quick()
+    return (
+        cells.to_numpy() if isinstance(cells.dtype, np.dtype) else cells.array for _, cells in frame.items()
+    )
 
 
 def frame_of(table: Columns) -> pd.DataFrame:
@@ -49,23 +58,59 @@ def _as_frame(data: Any) -> pd.DataFrame:
         raise InputError(f"the data is not a table: {error}") from error
 
 
-def _column(name: Hashable, series: pd.Series) -> Column:
-    dtype = series.dtype
+def _column(name: Hashable, array: Any) -> Column:
+    dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return Column(dtype.categories.tolist(), series.array.codes, declared=True)
+        return Column(_labels(dtype.categories), array.codes, declared=True)
+    if _is_arrow_text(dtype):
+        return _arrow_column(array.__arrow_array__())
     if isinstance(dtype, pd.ArrowDtype) and types.is_dictionary(dtype.pyarrow_dtype):
-        return _arrow_column(pa.table([series.array], ["cells"])[0]).rows(slice(None))
-    array = np.asarray(series, dtype.newbyteorder("=")) if isinstance(dtype, np.dtype) else series.array
+        return _arrow_column(pa.table([array], ["cells"])[0]).rows(slice(None))
+    if isinstance(dtype, np.dtype):
+        array = np.asarray(array, dtype.newbyteorder("="))
+        if dtype.kind in "iu" and (column := _small_integers(array)):
+            return column
+        if dtype.kind == "O" and (column := _few_words(array)):
+            return column
     try:
         codes, distinct = pd.factorize(array)
     except (TypeError, NotImplementedError):
-        return refused(len(series), f"column {name!r} holds lists or other values that cannot be states")
+        return refused(len(array), f"column {name!r} holds lists or other values that cannot be states")
     values = (pd.Index(distinct) if distinct.dtype.kind in "mM" else distinct).tolist()
     if distinct.dtype == object:
         values = [
             value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value for value in values
         ]
     return Column(values, codes.astype(code_type(len(values))))
+
+
+def _labels(index: pd.Index) -> list[Any]:
+    return index.array.__arrow_array__().to_pylist() if _is_arrow_text(index.dtype) else index.tolist()
+
+
+def _is_arrow_text(dtype: Any) -> bool:
+    return isinstance(dtype, pd.StringDtype) and dtype.storage == "pyarrow"
+
+
+def _small_integers(array: np.ndarray) -> Column | None:
+    """A column of integers from 0 to 127, which are codes already and need no hashing."""
+    bits = np.bitwise_or.reduce(array)
+    if not 0 <= bits <= 127:
+        return None
+    column = Column(list(range(bits + 1)), array.astype(np.int8))
+    cells = column.codes.tobytes()
+    seen = [value for value in column.values if value in cells]
+    if seen == column.values[: len(seen)]:
+        return Column(seen, column.codes)
+    return column.relabelled([value if value in seen else None for value in column.values])
+
+
+def _few_words(array: np.ndarray) -> Column | None:
+    """A short column of text with no gaps, for which a dict is quicker than pandas."""
+    if len(array) > 2000 or set(map(type, cells := array.tolist())) != {str}:
+        return None
+    place = {word: code for code, word in enumerate(sorted(set(cells)))}
+    return Column(list(place), np.fromiter(map(place.__getitem__, cells), code_type(len(place)), len(cells)))
 
 
 def arrow_names(schema: pa.Schema) -> tuple[list[int], list[Hashable]]:
@@ -83,7 +128,7 @@ def arrow_columns(table: pa.Table, names: list[Hashable]) -> Iterator[Column]:
     """Each column in turn. Those of rarer types go through pandas, which knows the ones that it wrote."""
     kinds = table.schema.types
     rare = [i for i, kind in enumerate(kinds) if not (types.is_dictionary(kind) or _is_plain(kind))]
-    converted = table.select(rare).to_pandas().items() if rare else iter(())
+    converted = _arrays(table.select(rare).to_pandas()) if rare else iter(())
     from_pandas = b"pandas" in (table.schema.metadata or ())
     for name, kind, cells in zip(names, kinds, table.columns, strict=True):
         if types.is_dictionary(kind):
@@ -92,7 +137,7 @@ def arrow_columns(table: pa.Table, names: list[Hashable]) -> Iterator[Column]:
             # An unordered dictionary lists its values as the rows first show them.
             yield column if kind.ordered or from_pandas else _sorted(column)
         else:
-            yield _arrow_column(cells) if _is_plain(kind) else _column(name, next(converted)[1])
+            yield _arrow_column(cells) if _is_plain(kind) else _column(name, next(converted))
 
 
 def _is_plain(kind: pa.DataType) -> bool:
