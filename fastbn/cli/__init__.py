@@ -20,6 +20,7 @@ from fastbn.errors import InputError, listing
 COMMANDS = {
     "learn": "Learn a network from a table.",
     "bootstrap": "Measure how far each arc can be trusted.",
+    "cross-validate": "Compare methods on held-out rows.",
     "query": "Give the probabilities of a node's states.",
     "fit": "Estimate a graph's probabilities from a table.",
     "predict": "Predict a node's state in each row of a table.",
@@ -31,7 +32,7 @@ COMMANDS = {
     "benchmark": "Run a grid of networks, sizes, seeds and methods.",
 }
 # Watching for compilation imports Numba, which the other commands do without.
-_COMPILED = {"fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark"}
+_COMPILED = {"cross_validate", "fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
@@ -81,7 +82,8 @@ def _run(arguments: list[str]) -> int:
         default_parameter=Parameter(negative_iterable=(), json_list=False, show_default=_default_text),
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"fastbn.cli.commands.{name}:{name}", name=name, help=summary, sort_key=position)
+        module = name.replace("-", "_")
+        app.command(f"fastbn.cli.commands.{module}:{module}", name=name, help=summary, sort_key=position)
     try:
         command, bound, _ = app.parse_args(
             _with_dash_as_path(arguments), print_error=False, exit_on_error=False

@@ -14,6 +14,9 @@ from fastbn.tables.columns import Column, Columns, by_name, code_type, refused
 from fastbn.tables.formats.dictionaries import joined, parts_of
 from fastbn.tables.limits import check_rows
 
+# Private to pandas, which may drop it.
+_QUICK_ARRAYS = "_iter_column_arrays"
+
 
 def table_of(data: Any) -> Columns:
     """The columns of a pandas, polars or Arrow frame, a mapping of columns or a two-dimensional array."""
@@ -33,7 +36,7 @@ def table_of(data: Any) -> Columns:
 
 def _arrays(frame: pd.DataFrame) -> Iterator[Any]:
     """Each column's array. The public way, a Series for each, would double a small table's cost."""
-    if quick := getattr(frame, "_iter_column_arrays", None):
+    if quick := getattr(frame, _QUICK_ARRAYS, None):
         return quick()
     return (
         cells.to_numpy() if isinstance(cells.dtype, np.dtype) else cells.array for _, cells in frame.items()

@@ -11,7 +11,7 @@ import pytest
 
 from fastbn import Dataset, InputError, read_table
 from fastbn.tables import columns, limits
-from fastbn.tables.formats import columnar
+from fastbn.tables.formats import columnar, frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
@@ -104,3 +104,20 @@ def test_lists_matter_only_if_they_are_used():
         assert Dataset(source, drop="tags").columns == ("a",)
         with pytest.raises(InputError, match="'tags' holds lists"):
             Dataset(source)
+
+
+def test_pandas_private_way_to_its_arrays_gives_what_the_public_one_does(monkeypatch):
+    quick = Dataset(FRAME)
+    monkeypatch.setattr(frames, "_QUICK_ARRAYS", "absent")
+    slow = Dataset(FRAME)
+    assert hasattr(FRAME, "_iter_column_arrays")
+    assert (quick.schema, quick.codes.tolist()) == (slow.schema, slow.codes.tolist())
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", ">i2", "i8", "u8"])
+@pytest.mark.parametrize("values", [[1, 0, 2, 0], [5, 3, 5, 127], [0, 0, 0, 0], [64, 1, 1, 1]])
+def test_small_integers_read_as_any_others(cells, dtype, values):
+    for shift in (0, 1) if dtype != "i1" else (0, -1):
+        shifted = [value + shift for value in values]
+        data = Dataset({"a": np.array(shifted, dtype)})
+        assert (cells(data)["a"], data.schema.states["a"]) == (shifted, tuple(sorted(set(shifted))))
