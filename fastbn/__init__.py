@@ -45,8 +45,10 @@ _EXPORTS = {
     "study.bootstrap.driver": ["bootstrap"],
     "study.grids.benchmarking": ["benchmark"],
     "study.prediction.cross_validation": ["cross_validate"],
+    "study.grids.summary": ["summarize"],
     "display.drawing": ["draw"],
-    "display.plots": ["plot_benchmark", "plot_probabilities", "plot_trace"],
+    "display.benchmark_plots": ["plot_benchmark"],
+    "display.plots": ["plot_probabilities", "plot_trace"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
@@ -57,9 +59,9 @@ if TYPE_CHECKING:
     from fastbn.data.dataset import Dataset as Dataset
     from fastbn.data.reading import read_table as read_table
     from fastbn.data.schema import Schema as Schema
+    from fastbn.display.benchmark_plots import plot_benchmark as plot_benchmark
     from fastbn.display.drawing import draw as draw
     from fastbn.display.plots import (
-        plot_benchmark as plot_benchmark,
         plot_probabilities as plot_probabilities,
         plot_trace as plot_trace,
     )
@@ -109,6 +111,7 @@ if TYPE_CHECKING:
     from fastbn.study.grids.benchmarking import benchmark as benchmark
     from fastbn.study.prediction.classifier import Classifier as Classifier
     from fastbn.study.prediction.cross_validation import cross_validate as cross_validate
+    from fastbn.study.grids.summary import summarize as summarize
 else:
 
     def __getattr__(name: str) -> Any:

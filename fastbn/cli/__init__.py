@@ -30,6 +30,7 @@ COMMANDS = {
     "compare": "Compare a learned graph with the true one.",
     "sample": "Draw rows from a network.",
     "benchmark": "Run a grid of networks, sizes, seeds and methods.",
+    "report": "Make tables and plots from a grid's results.",
 }
 # Watching for compilation imports Numba, which the other commands do without.
 _COMPILED = {"cross_validate", "fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark"}

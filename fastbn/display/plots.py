@@ -1,28 +1,22 @@
-"""Plots of a search and of a benchmark. Each is a matplotlib figure of its own, unknown to pyplot."""
+"""Plots of a search. Each is a matplotlib figure of its own, unknown to pyplot."""
 
 from __future__ import annotations
 
 import os
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from fastbn.display.drawing import picture_format
 from fastbn.display.safe_text import shortened
-from fastbn.display.traces import COLOURS, draw_column, plotted_columns
-from fastbn.errors import InputError, check_choice, import_extra, known_options, listing
+from fastbn.display.traces import draw_column, plotted_columns
+from fastbn.errors import InputError, check_choice, import_extra, known_options
 from fastbn.output import replacing
 from fastbn.search.methods import method_name
 from fastbn.search.result import Result
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
-_MEASURES = {"hamming": "arcs wrong (Hamming distance)", "cpdag_shd": "CPDAG SHD", "seconds": "seconds"}
 _MAX_NAMED_NODES = 80
-_NETWORKS_ACROSS = 4
-# The numbers of markers and colours share no factor, so 63 methods all look different.
-_MARKERS = "os^Dv<>PX"
 
 
 @known_options
@@ -94,65 +88,6 @@ def plot_probabilities(result: Result, path: str | os.PathLike[str] | None = Non
         panel.set_yticks(range(len(order)), names, fontsize=8, parse_math=False)
         panel.grid(alpha=0.15)
     return saved(figure, path)
-
-
-@known_options
-def plot_benchmark(
-    frame: pd.DataFrame, path: str | os.PathLike[str] | None = None, *, error: str = "hamming"
-) -> Figure:
-    """Plot error and time against rows for each network: the mean over seeds, with bars for their range.
-
-    Args:
-        frame: What `benchmark` returned. Runs that failed are left out.
-        path: An SVG, PNG or PDF file to write.
-        error: The column that measures error, such as "hamming" or "cpdag_shd".
-    """
-    columns = list(getattr(frame, "columns", ()))
-    if lacking := [name for name in ("network", "rows", "label", "seconds") if name not in columns]:
-        raise InputError(f"expected the frame that fastbn.benchmark returns, with {listing(lacking)}")
-    runs = frame[frame["error"].isna()] if "error" in columns else frame
-    if runs.empty:
-        raise InputError("no run has finished, so there is nothing to plot")
-    check_choice("column of figures", error, runs.infer_objects().select_dtypes("number").columns)
-
-    networks = runs.groupby("network", sort=False, observed=True)
-    across = min(len(networks), _NETWORKS_ACROSS)
-    bands = -(-len(networks) // across)
-    figure = new_figure(1.5 + 4 * across, 6 * bands + 0.25 * runs["label"].nunique())
-    grid = figure.add_gridspec(2 * bands, across)
-    looks = dict(zip(runs["label"].unique(), zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
-    lines: dict[Any, Any] = {}
-    for i, (network, own) in enumerate(networks):
-        band, column = divmod(i, across)
-        upper, lower = (figure.add_subplot(grid[2 * band + row, column]) for row in (0, 1))
-        lines |= _against_rows(upper, own, error, looks)
-        _against_rows(lower, own, "seconds", looks)
-        upper.set_title(shortened(network, 36), parse_math=False)
-        lower.set_yscale("log")
-        if own[error].min() >= 0:
-            upper.set_ylim(bottom=0)
-    # Labels are filled in afterwards, since a legend drops those that start with an underscore.
-    legend = figure.legend(lines.values(), [""] * len(lines), loc="outside lower center", frameon=False)
-    for text, label in zip(legend.get_texts(), lines, strict=True):
-        text.set(text=shortened(label, 64), parse_math=False)
-    return saved(figure, path)
-
-
-def _against_rows(panel: Any, runs: pd.DataFrame, measure: str, looks: dict[Any, Any]) -> dict[Any, Any]:
-    """Draw a line for each method, and return the lines by label."""
-    lines = {}
-    for label, own in runs.groupby("label", sort=False, observed=True):
-        by_rows = own[measure].astype(float).groupby(own["rows"])
-        mean, (colour, marker) = by_rows.mean(), looks[label]
-        # Hollow markers stay visible where methods agree.
-        (lines[label],) = panel.plot(mean.index, mean, color=colour, marker=marker, fillstyle="none")
-        panel.vlines(mean.index, by_rows.min(), by_rows.max(), color=colour, alpha=0.4)
-    sizes = sorted(runs["rows"].unique())
-    panel.set(xscale="log", xlabel="rows", ylabel=_MEASURES.get(measure, measure))
-    panel.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=45 if len(sizes) > 4 else 0)
-    panel.set_xticks([], minor=True)
-    tidy(panel)
-    return lines
 
 
 def _checked(result: Any) -> Result:

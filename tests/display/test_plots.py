@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import fastbn
-from fastbn import InputError, plot_benchmark, plot_probabilities, plot_trace
+from fastbn import InputError, plot_probabilities, plot_trace
 
 matplotlib = pytest.importorskip("matplotlib")
 
@@ -17,19 +17,6 @@ NAMES = ["$\\nonsense{$", "_<b>", 3]
 @pytest.fixture(scope="module")
 def result():
     return fastbn.learn(fastbn.load_network("asia").sample(500, seed=0), "hill-climb")
-
-
-@pytest.fixture
-def runs():
-    cells = [
-        (network, rows, label, rows / 1000, seed + 100 / rows, None)
-        for network in ("asia", NAMES[0])
-        for rows in (100, 10)
-        for label in NAMES[:2]
-        for seed in (1, 3)
-    ]
-    failed = ("asia", 10, NAMES[0], 99, 99, "MemoryError")
-    return pd.DataFrame([*cells, failed], columns=["network", "rows", "label", "seconds", "hamming", "error"])
 
 
 def test_trace_displays_itself_and_touches_no_global_state(result, tmp_path, monkeypatch):
@@ -99,25 +86,13 @@ def test_probabilities_follow_the_order(result):
     assert figure._repr_png_()
 
 
-def test_benchmark_plots_the_means_of_the_runs_that_finished(runs, tmp_path):
-    figure = plot_benchmark(runs, tmp_path / "runs.svg")
-    error, time, other_error, _ = figure.axes
-    assert error.lines[0].get_xydata().tolist() == [[10, 12], [100, 3]]
-    assert time.lines[0].get_xydata().tolist() == [[10, 0.01], [100, 0.1]]
-    assert (error.get_title(), other_error.get_title()) == ("asia", NAMES[0])
-    assert [text.get_text() for text in figure.legends[0].get_texts()] == NAMES[:2]
-
-
-def test_mistakes(result, runs, monkeypatch):
+def test_mistakes(result, monkeypatch):
     for call, words in [
         (lambda: plot_trace(result.dag), "expected the Result"),
         (lambda: plot_trace(replace(result, steps={})), "no steps"),
         (lambda: plot_trace(result, "trace.jpg"), "extension"),
         (lambda: plot_trace(result, against="beta"), "valid: 'step', 'seconds'"),
         (lambda: plot_probabilities(result), "annealing does"),
-        (lambda: plot_benchmark(result), "expected the frame"),
-        (lambda: plot_benchmark(runs.tail(1)), "no run has finished"),
-        (lambda: plot_benchmark(runs, error="haming"), "did you mean 'hamming'"),
     ]:
         with pytest.raises(InputError, match=words):
             call()

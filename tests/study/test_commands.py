@@ -70,6 +70,8 @@ def test_bootstrap_keeps_names_as_text(folder):
         (["benchmark", "grid.toml", "-o", "grid.toml"], "not a file of benchmark results"),
         (["benchmark", "grid.toml", "--workers=0"], "workers"),
         (["benchmark", "grid.toml", "--workers=1", "--scheduler=127.0.0.1:1"], "not both"),
+        (["benchmark", "grid.toml", "-o", "out.jsonl", "--measures=shd"], "unknown measure 'shd'"),
+        (["benchmark", "grid.toml", "-o", "out.jsonl", "--plot=a.svg", "--against=alpha"], "'alpha'"),
         (["benchmark", "grid.toml", "--plot=plot.gif"], ".svg"),
         (["benchmark", "grid.toml", "--plot=plot.svg", "-o", "plot.svg"], "overwrite"),
         ([*BOOTSTRAP, "--threshold=85"], "--threshold"),

@@ -1,28 +1,17 @@
 """`fastbn benchmark`."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
+from fastbn.cli.commands.report import SummaryOptions
 from fastbn.cli.console import counted, progress_bar, say, show, show_table
-from fastbn.cli.outputs import check_output
-from fastbn.display.drawing import PICTURE_EXTENSIONS
-from fastbn.errors import InputError, import_extra
+from fastbn.display.benchmark_tables import mean_sheets
+from fastbn.errors import InputError
 from fastbn.study.jobs.cluster import dask_executor
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-# The figures of the summary, with their headings and formats.
-_SHOWN = {
-    "seconds": ("seconds", "#.3g"),
-    "hamming": ("hamming", ".1f"),
-    "cpdag_shd": ("cpdag_shd", ".1f"),
-    "bic": ("bic", ",.0f"),
-    "held_out_log_likelihood": ("held-out", ".3f"),
-}
 
 
 def benchmark(
@@ -32,60 +21,40 @@ def benchmark(
     output: Annotated[Path | None, Parameter(alias="-o", metavar="FILE")] = None,
     workers: int | None = None,
     scheduler: Annotated[str | None, Parameter(metavar="ADDRESS")] = None,
-    plot: Annotated[Path | None, Parameter(metavar="FILE")] = None,
+    shown: SummaryOptions | None = None,
 ) -> None:
     """Run a grid of networks, sizes, seeds and methods.
 
     Args:
-        grid: A TOML file with the lists networks, rows, seeds and methods.
+        grid: A TOML file with the lists networks or tables, rows, seeds and methods.
         output: The file to which each run is added as a line of JSON. Runs that it holds are not repeated.
         workers: How many local processes to use. Default: one for each core.
         scheduler: Run on the workers of this Dask scheduler, such as tcp://host:8786.
-        plot: An .svg, .png or .pdf file for plots of error and time against rows.
     """
+    shown = shown or SummaryOptions()
     if workers is not None and scheduler is not None:
         raise InputError("give either --workers or --scheduler, not both")
-    if plot is not None:
-        check_output(plot, PICTURE_EXTENSIONS, [grid])
-        if output is not None and output.resolve() == plot.resolve():
-            raise InputError(f"the plot would overwrite the results in {output}; choose another name")
-        import_extra("matplotlib", "plot")
+    if output is not None and shown.plot is not None and output.resolve() == shown.plot.resolve():
+        raise InputError(f"the plot would overwrite the results in {output}; choose another name")
+    measures = shown.check([grid])
+    from fastbn.study.grids.benchmarking import run_grid
+    from fastbn.study.grids.grid import load_grid
+    from fastbn.study.grids.summary import absences, caveats, summary_of
 
+    loaded = load_grid(grid)
+    shown.check_axis(entry.sweep for entry in loaded.entries.values())
+    loaded, measures = replace(loaded, measures=(*loaded.measures, *measures)), measures or loaded.measures
     with (
         nullcontext() if scheduler is None else dask_executor(scheduler) as executor,
         progress_bar() as update,
     ):
-        from fastbn.study.grids import benchmarking
+        runs = run_grid(loaded, output, executor, workers, lambda p: update(p.stage, p.fraction))
 
-        runs = benchmarking.benchmark(
-            grid, output, executor, workers=workers, progress=lambda p: update(p.stage, p.fraction)
-        )
-    failed = runs[runs["error"].notna()]
-    for label, errors in failed.groupby("label", sort=False)["error"]:
-        say(f"warning: {counted(len(errors), 'run')} of {label} failed, the first with {errors.iloc[0]}")
-    _show_summary(runs)
+    for note in caveats(runs, shown.keep_timed_out) + absences(runs, measures):
+        say(f"warning: {note}")
+    (sheet,) = mean_sheets(summary_of(runs, measures, keep_timed_out=shown.keep_timed_out), wide=False)
+    show_table(sheet.header, sheet.lines, text_columns=sheet.text_columns)
     show()
     place = "not saved, as there was no --output" if output is None else f"in {output}"
-    show(f"{counted(len(runs), 'run')}, {len(failed):,} failed, {place}")
-    if plot is not None:
-        from fastbn.display.plots import plot_benchmark
-
-        plot_benchmark(runs, plot)
-
-
-def _show_summary(runs: "pd.DataFrame") -> None:
-    """For each network, size and method, the mean and standard deviation over the seeds that succeeded."""
-    shown = {name: look for name, look in _SHOWN.items() if runs[name].notna().any()}
-    lines = []
-    for (network, rows, label), cell in runs.groupby(["network", "rows", "label"], sort=False):
-        figures = [_mean_and_spread(cell[name].dropna(), form) for name, (_, form) in shown.items()]
-        lines.append([network, label, f"{rows:,}", cell["error"].isna().sum(), *figures])
-    headings = [heading for heading, _ in shown.values()]
-    show_table(["network", "method", "rows", "runs", *headings], lines, text_columns=2)
-
-
-def _mean_and_spread(values: "pd.Series", form: str) -> str:
-    if values.empty:
-        return "-"
-    spread = f" ({values.std():{form}})" if len(values) > 1 else ""
-    return f"{values.mean():{form}}{spread}"
+    show(f"{counted(len(runs), 'run')}, {runs['error'].count():,} failed, {place}")
+    shown.draw(runs, measures)

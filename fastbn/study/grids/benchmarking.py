@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -14,16 +14,17 @@ from typing import Any
 import pandas as pd
 
 from fastbn.errors import InputError, check_integer, known_options
+from fastbn.graph.dag import Dag
 from fastbn.search.run import Progress
 from fastbn.study.grids import runs
-from fastbn.study.grids.grid import Grid, Run, load_grid
-from fastbn.study.grids.results_file import Record, appending
+from fastbn.study.grids.grid import Grid, load_grid
+from fastbn.study.grids.records import FIELDS, SHARES, Ledger, Record, Trial, trial_of
+from fastbn.study.grids.results_file import appending
 from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
 from fastbn.study.jobs.pool import LocalWorkers
 from fastbn.workers import available_threads
 
 MAX_WORKERS = 1024
-_REPEATED = ("settings", "libraries", "machine")
 _SAMPLE = attrgetter("network", "seed")
 
 
@@ -36,104 +37,102 @@ def benchmark(
     workers: int | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> pd.DataFrame:
-    """Run every method on every network, size and seed of a grid, and return a row for each run.
+    """Run every method on every network, table, size, seed and noise of a grid, and return a row a run.
 
     A run that fails has its reason in the column `error`, and the rest go on.
 
     Args:
-        grid: A mapping or a TOML file, with the lists networks, rows, seeds and methods.
+        grid: A mapping or a TOML file, with the lists networks or tables, rows, seeds and methods.
         output: A file to which each run is added as a line of JSON. Runs that it holds are not repeated.
         executor: Where to run, such as Dask's `client.get_executor()`. By default, on local processes.
         workers: How many local processes. By default one a core.
         progress: Called after each run.
     """
+    return run_grid(load_grid(grid), output, executor, workers, progress)
+
+
+def run_grid(
+    grid: Grid,
+    output: str | os.PathLike[str] | None,
+    executor: Executor | None,
+    workers: int | None,
+    progress: Callable[[Progress], object] | None,
+) -> pd.DataFrame:
+    """`benchmark`, for a grid that is loaded."""
     started = perf_counter()
     check_executor(executor)
     if workers is not None:
         check_integer("workers", workers, 1, MAX_WORKERS)
         if executor is not None:
             raise InputError("give either workers or an executor, which has its own")
-    ledger = _Ledger(load_grid(grid))
+    trials, ledger = dict.fromkeys(grid.runs()), Ledger()
+
+    def recall(record: Record) -> None:
+        grid.check_labels(record)
+        if (trial := trial_of(record)) in trials:
+            ledger.add(record | grid.heading(trial) | _late_measures(grid, record))
+
+    def accept(earlier: set[Trial]) -> None:
+        # A grid may have lost some of its runs, but a file with none of its samples was named by mistake.
+        if earlier and {trial[:3] for trial in earlier}.isdisjoint(trial[:3] for trial in trials):
+            network, rows, seed = min(earlier)[:3]
+            raise InputError(
+                f"{output} holds only runs of another grid, such as {network!r} with {rows:,} rows "
+                f"and seed {seed}"
+            )
 
     def report() -> None:
         if progress is not None:
-            done, total = ledger.done, len(ledger.records)
+            done, total = len(ledger.rows), len(trials)
             progress(Progress(f"{done:,} of {total:,} runs", done / total, perf_counter() - started))
 
     with ExitStack() as stack:
-        append = None if output is None else stack.enter_context(appending(output, ledger.recall))
-        missing = [run for run, record in ledger.records.items() if record is None]
-        if missing:
+        append = None if output is None else stack.enter_context(appending(output, recall, accept))
+        if missing := [trial for trial in trials if trial not in ledger.rows]:
             stack.callback(runs.forget)
             if executor is None:
                 count = min(workers or available_threads(), len(missing))
                 executor = stack.enter_context(LocalWorkers(count, preload=runs.__name__))
             report()
-            # Workers that compiled at once would race on the cache. New local ones are still importing.
-            runs.warm_grid(ledger.grid)
-            finished: list[Run] = []
-            queue = _by_sample(missing, finished) if isinstance(executor, LocalWorkers) else missing
-            outcomes = run_all(partial(runs.perform, ledger.grid), queue, executor)
-            for run, outcome in stack.enter_context(closing(outcomes)):
-                findings = runs.failure(outcome.reason) if isinstance(outcome, Lost) else outcome
-                record = ledger.grid.heading(run) | findings
+            for record in stack.enter_context(closing(_records(grid, missing, executor))):
                 if append is not None:
                     append(record)
-                ledger.add(run, record)
-                finished.append(run)
+                ledger.add(record)
                 report()
-    return ledger.frame()
+    return ledger.frame(trials)
 
 
-class _Ledger:
-    """The record of each of a grid's runs, or None while it is missing."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-        self.records: dict[Run, tuple[Any, ...] | None] = dict.fromkeys(grid.runs())
-        self.done = 0
-        heading = grid.heading(next(grid.runs()))
-        self._columns = list(dict.fromkeys([*Run._fields, "method", *runs.failure(""), *heading]))
-        self._shared: dict[Any, Any] = {}
-
-    def recall(self, record: Record) -> None:
-        """Take in a run from an earlier file, or refuse it."""
-        if lacking := [key for key in self._columns if key not in record]:
-            raise InputError(f"the run lacks {lacking[0]!r}")
-        run = Run(*(_frozen(record[key]) for key in Run._fields))
-        if run not in self.records:
-            grid = self.grid
-            lists: tuple[Container[Any], ...] = grid.truths, grid.rows, grid.seeds, grid.entries
-            key = next(
-                key for key, value, own in zip(Run._fields, run, lists, strict=True) if value not in own
-            )
-            raise InputError(f"it is a run of another grid, with {key} = {record[key]!r:.80}")
-        if self.records[run] is not None:
-            raise InputError("it repeats an earlier line's run")
-        self.grid.check_heading(run, record)
-        try:
-            self.add(run, record)
-        except TypeError:
-            raise InputError("its arcs or its order are damaged") from None
-
-    def add(self, run: Run, record: Record) -> None:
-        # Runs repeat each other's arcs, names and settings, which held apart would be most of the memory.
-        share = self._shared.setdefault
-        kept = record | {key: share(repr(record[key]), record[key]) for key in _REPEATED}
-        if record["arcs"] is not None:
-            kept["arcs"] = tuple([share(arc, arc) for arc in map(tuple, record["arcs"])])
-        if record["order"] is not None:
-            kept["order"] = tuple([share((name,), name) for name in record["order"]])
-        self.records[run] = tuple([kept[key] for key in self._columns])
-        self.done += 1
-
-    def frame(self) -> pd.DataFrame:
-        frame = pd.DataFrame(list(self.records.values()), columns=self._columns)
-        # Counts stay whole numbers unless a failed run leaves a gap among them.
-        return frame.astype({key: float for key in runs.FIGURES if frame[key].isna().any()})
+def _records(grid: Grid, missing: list[Trial], executor: Executor) -> Generator[Record]:
+    """The record of each of these runs, as it ends."""
+    # Workers that compiled at once would race on the cache. New local ones are still importing.
+    runs.warm_grid(grid)
+    finished: list[Trial] = []
+    queue = _by_sample(missing, finished) if isinstance(executor, LocalWorkers) else missing
+    with closing(run_all(partial(runs.perform, grid), queue, executor)) as outcomes:
+        for trial, outcome in outcomes:
+            finished.append(trial)
+            findings = runs.failure(outcome.reason) if isinstance(outcome, Lost) else outcome
+            unused = {"settings": grid.entries[trial.label].settings}
+            yield dict.fromkeys(FIELDS) | grid.heading(trial) | unused | findings
 
 
-def _by_sample(missing: list[Run], finished: list[Run]) -> Iterator[Run]:
+def _late_measures(grid: Grid, record: Record) -> Record:
+    """The measures that an earlier run lacks, from its arcs: SID, and the arrowheads in format 1."""
+    truth = grid.truths[record["network"]]
+    wanted = ["sid"] * (grid.wants_sid(truth) and isinstance(truth.graph, Dag))
+    # Format 1 did not keep PC's own pattern.
+    wanted += SHARES if record["method"] != "pc" else ()
+    if record["arcs"] is None or not (wanted := [name for name in wanted if record[name] is None]):
+        return {}
+    try:
+        dag = Dag(map(str, truth.graph.nodes), [(str(a), str(b)) for a, b in record["arcs"]])
+    except (TypeError, ValueError):
+        raise InputError("its arcs are damaged") from None
+    errors = runs.errors_of(dag, truth, sid="sid" in wanted)
+    return {name: errors[name] for name in wanted}
+
+
+def _by_sample(missing: list[Trial], finished: list[Trial]) -> Iterator[Trial]:
     """The runs, with each next one chosen for the worker that just finished: if possible, on its sample."""
     waiting = {sample: deque(own) for sample, own in groupby(missing, _SAMPLE)}
     undrawn = deque(waiting)
@@ -144,7 +143,3 @@ def _by_sample(missing: list[Run], finished: list[Run]) -> Iterator[Run]:
         yield waiting[sample].popleft()
         if not waiting[sample]:
             del waiting[sample]
-
-
-def _frozen(value: Any) -> Any:
-    return repr(value) if isinstance(value, list | dict) else value

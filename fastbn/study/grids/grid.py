@@ -6,64 +6,81 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastbn.errors import InputError, check_choice, check_integer, listing
-from fastbn.search.methods import method_name
-from fastbn.study.grids.entries import Entry, parse_entry
-from fastbn.study.grids.networks import MAX_SEED, Truth, parse_truth
-from fastbn.study.grids.results_file import Record
+from fastbn.graph.dag import Dag
+from fastbn.study.grids.entries import Entry, parse_entries
+from fastbn.study.grids.noise import Noise, parse_noise
+from fastbn.study.grids.records import Record, Trial, checked_measures
+from fastbn.study.grids.truths import MAX_SEED, Truth, parse_network, parse_table
 from fastbn.tables.limits import MAX_ROWS
 from fastbn.text import read_text
 
 MAX_RUNS = 10_000_000
 HELD_OUT_ROWS = 2_000
-_LISTS = {"networks": '["alarm"]', "rows": "[1000, 10000]", "seeds": "[1, 2, 3]", "methods": '["hill-climb"]'}
-
-
-class Run(NamedTuple):
-    """One cell of a grid and one method, by their labels."""
-
-    network: str
-    rows: int
-    seed: int
-    label: str
+# SID takes the nodes times the arcs. Up to here that is less than the other measures take.
+FREE_SID_NODES = 100
+_LISTS = {
+    "networks": '["alarm"]',
+    "tables": '[{ table = "a.csv", truth = "a.arcs.csv" }]',
+    "rows": "[1000, 10000]",
+    "seeds": "[1, 2, 3]",
+    "methods": '["hill-climb"]',
+    "noise": "[{}, { gaps = 0.1 }]",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Networks and methods by label, with the sizes and seeds to cross them with."""
+    """Networks, tables, kinds of noise and methods by label, with the sizes and seeds to cross them with.
+
+    `measures` are those to be shown, if the grid chooses any.
+    """
 
     truths: dict[str, Truth]
     rows: tuple[int, ...]
     seeds: tuple[int, ...]
+    noises: dict[str, Noise]
     entries: dict[str, Entry]
+    measures: tuple[str, ...]
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[Trial]:
         """Every run, with those that share a sample side by side."""
-        for network, seed, rows, label in product(self.truths, self.seeds, self.rows, self.entries):
-            yield Run(network, rows, seed, label)
+        for network, truth in self.truths.items():
+            for seed, rows, noise, label in product(
+                self.seeds, truth.sizes(self.rows), self.noises, self.entries
+            ):
+                yield Trial(network, rows, seed, label, noise)
 
-    def heading(self, run: Run) -> Record:
+    def wants_sid(self, truth: Truth) -> bool:
+        return "sid" in self.measures or len(truth.graph.nodes) <= FREE_SID_NODES
+
+    def heading(self, trial: Trial) -> Record:
         """The part of a run's record that the grid alone decides."""
-        entry = self.entries[run.label]
-        method = {"method": method_name(entry.method), "settings": entry.settings}
-        return run._asdict() | method | self.truths[run.network].settings
+        entry = self.entries[trial.label]
+        method = {"method": entry.name, "group": entry.group, "sweep": entry.sweep}
+        sample = self.noises[trial.noise]._asdict() | self.truths[trial.network].settings
+        return trial._asdict() | method | {"given_settings": entry.settings} | sample
 
-    def check_heading(self, run: Run, record: Record) -> None:
-        """Refuse a record of `run` that was made under other settings."""
-        for key, ours in self.heading(run).items():
-            theirs = record.get(key)
-            if theirs == ours:
-                continue
-            if key == "network_digest":
-                raise InputError(f"the network {run.network!r} has changed since that run")
-            if key == "settings" and isinstance(theirs, dict):
+    def check_labels(self, record: Record) -> None:
+        """Refuse a record in which one of the grid's labels stands for something else."""
+        pairs: list[tuple[Record, Record]] = []
+        if truth := self.truths.get(record["network"]):
+            if record["network_digest"] != truth.settings["network_digest"]:
+                raise InputError(f"the network or table {truth.label!r} has changed since that run")
+            pairs.append((truth.settings, {key: record[key] for key in truth.settings}))
+        if entry := self.entries.get(record["label"]):
+            pairs.append(({"method": entry.name}, {"method": record["method"]}))
+            pairs.append((entry.settings, entry.defaults | record["given_settings"]))
+        for ours, theirs in pairs:
+            if ours != theirs:
                 key = min(name for name in ours | theirs if ours.get(name, ...) != theirs.get(name, ...))
-                ours, theirs = ours.get(key), theirs.get(key)
-            raise InputError(f"{run.label!r} ran with {key} = {theirs!r:.60}, but the grid has {ours!r:.60}")
+                raise InputError(
+                    f"{record['label']!r} ran with {key} = {theirs.get(key)!r:.60}, "
+                    f"but the grid has {ours.get(key)!r:.60}"
+                )
 
 
 def load_grid(source: Any) -> Grid:
@@ -83,22 +100,37 @@ def load_grid(source: Any) -> Grid:
 
 def _parse(keys: Mapping[str, Any], folder: Path) -> Grid:
     for key in keys:
-        check_choice("key of a grid:", key, (*_LISTS, "evaluation", "held_out_rows"))
-    lists = networks, rows, seeds, methods = [_items(keys, key) for key in _LISTS]
-    if (size := prod(map(len, lists))) > MAX_RUNS:
+        check_choice("key of a grid:", key, (*_LISTS, "measures", "evaluation", "held_out_rows"))
+    # Tables alone need no sizes or seeds: each is then used whole, once.
+    only_tables = "tables" in keys and not keys.get("networks")
+    defaults: dict[str, list[Any]] = {"tables": [], "noise": [{}]}
+    if only_tables:
+        defaults |= {"networks": [], "rows": [], "seeds": [0]}
+        del defaults["tables"]
+    networks, tables, rows, seeds, methods, noise = [_items(keys, key, defaults.get(key)) for key in _LISTS]
+    entries = [entry for item in methods for entry in parse_entries(item)]
+    samples = (len(networks) + len(tables)) * (len(rows) or 1) * len(seeds)
+    if (size := samples * len(noise) * len(entries)) > MAX_RUNS:
         raise InputError(f"the grid has {size:,} runs, over the limit of {MAX_RUNS:,}; split it")
     for count in rows:
         check_integer("each of rows", count, 1, MAX_ROWS)
     for seed in seeds:
         check_integer("each of seeds", seed, 0, MAX_SEED)
-    held_out_rows = keys.get("held_out_rows", HELD_OUT_ROWS)
+    held_out_rows, evaluation = keys.get("held_out_rows", HELD_OUT_ROWS), keys.get("evaluation")
     check_integer("held_out_rows", held_out_rows, 0, MAX_ROWS)
-    entries = [parse_entry(item) for item in methods]
-    truths = [parse_truth(item, folder, keys.get("evaluation"), int(held_out_rows)) for item in networks]
+    if only_tables and evaluation is not None:
+        raise InputError("evaluation is for networks; a table's graphs are scored on their own samples")
+    noises = [parse_noise(item) for item in noise]
+    measures = checked_measures(keys.get("measures", ()))
+    truths: list[Truth] = [parse_network(item, folder, evaluation, int(held_out_rows)) for item in networks]
+    truths += [parse_table(item, folder, int(held_out_rows)) for item in tables]
 
     _refuse_repeats("rows", rows, "list each once")
     _refuse_repeats("seeds", seeds, "list each once")
-    _refuse_repeats("networks", [truth.label for truth in truths], "give each its own label")
+    _refuse_repeats("noise", [own.label for own in noises], "list each once")
+    _refuse_repeats(
+        "networks" if networks else "tables", [t.label for t in truths], "give each its own label"
+    )
     _refuse_repeats("methods", [entry.label for entry in entries], "give each its own label")
     for truth, entry in product(truths, entries):
         _check_names(truth, entry)
@@ -106,20 +138,24 @@ def _parse(keys: Mapping[str, Any], folder: Path) -> Grid:
         {truth.label: truth for truth in truths},
         tuple(map(int, rows)),
         tuple(map(int, seeds)),
+        {own.label: own for own in noises},
         {entry.label: entry for entry in entries},
+        measures,
     )
 
 
-def _items(keys: Mapping[str, Any], key: str) -> Sequence[Any]:
+def _items(keys: Mapping[str, Any], key: str, default: list[Any] | None) -> Sequence[Any]:
     value = keys.get(key)
     if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
         items = value if isinstance(value, Sequence) else list(value)
     else:
         # One value stands for a list of one, but `seeds = 20` could as well mean twenty seeds.
         items = [] if value is None or key == "seeds" else [value]
-    if not items:
+    if items:
+        return items
+    if default is None or (default and value is not None):
         raise InputError(f"the grid needs a list of one or more {key}, such as {key} = {_LISTS[key]}")
-    return items
+    return default
 
 
 def _refuse_repeats(key: str, items: Iterable[Hashable], advice: str) -> None:
@@ -130,8 +166,10 @@ def _refuse_repeats(key: str, items: Iterable[Hashable], advice: str) -> None:
 def _check_names(truth: Truth, entry: Entry) -> None:
     """Refuse settings that name other nodes than the network's."""
     try:
-        order = entry.renamed(truth.network.schema.find).constraints.order
-        if order is not None and (omitted := [n for n in truth.network.dag.nodes if n not in order]):
+        order = entry.renamed(truth.schema.find).constraints.order
+        if order is not None and (omitted := [n for n in truth.graph.nodes if n not in order]):
             raise InputError(f"the order omits {listing(omitted)}")
+        if entry.true_order and not isinstance(truth.graph, Dag):
+            raise InputError('order = "true" needs a true graph with every arc directed')
     except InputError as error:
         raise InputError(f"{entry.label!r} does not suit {truth.label!r}: {error}") from None

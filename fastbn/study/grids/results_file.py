@@ -2,29 +2,43 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import BinaryIO
 
+import pandas as pd
 from filelock import lock_descriptor, unlock_descriptor
 
 from fastbn.errors import InputError
+from fastbn.study.grids.records import VERSION, Ledger, Record, Trial, trial_of, upgraded
+from fastbn.text import open_bytes
 
-Record: TypeAlias = dict[str, Any]
+FORMAT = "fastbn-run"
+_OPENING = json.dumps({"format": FORMAT})[:-1].encode()
 
-FORMAT = {"format": "fastbn-run", "format_version": 1}
-_OPENING = json.dumps(FORMAT)[:-1].encode()
+
+def read_results(paths: Iterable[str | os.PathLike[str]]) -> pd.DataFrame:
+    """A row for each run in these files, which a benchmark may still be writing."""
+    ledger = Ledger()
+    seen: set[Trial] = set()
+    for path in paths:
+        before = len(seen)
+        with open_bytes(path) as file:
+            _read(file, path, ledger.add, seen)
+        if len(seen) == before:
+            raise InputError(f"{path} holds no runs; fastbn benchmark GRID -o {path} adds them")
+    return ledger.frame(ledger.rows)
 
 
 @contextmanager
 def appending(
-    path: str | os.PathLike[str], recall: Callable[[Record], None]
+    path: str | os.PathLike[str], recall: Callable[[Record], None], accept: Callable[[set[Trial]], None]
 ) -> Iterator[Callable[[Record], None]]:
-    """Pass each run in the file to `recall`, then yield a function that adds a run.
+    """Pass each run in the file to `recall` and then all to `accept`, and yield a function that adds a run.
 
-    `recall` refuses a run with an `InputError`, and the file is then left as it was. Otherwise a torn
-    last line is cut off. No other command can open the file this way until the block ends.
+    Either refuses with an `InputError`, and the file is then left as it was. Otherwise a torn last line is
+    cut off. No other command can open the file this way until the block ends.
     """
     path = Path(path)
     with ExitStack() as stack:
@@ -38,10 +52,11 @@ def appending(
             # Closing alone would leave the lock with any process forked in the meantime.
             stack.callback(unlock_descriptor, file.fileno())
             with os.fdopen(file.fileno(), "r+b", closefd=False) as buffered:
-                _resume(buffered, path, recall)
+                _resume(buffered, path, recall, accept)
 
         def append(record: Record) -> None:
-            line = (json.dumps(FORMAT | record, allow_nan=False) + "\n").encode()
+            text = json.dumps({"format": FORMAT, "format_version": VERSION} | record, allow_nan=False)
+            line = (text + "\n").encode()
             with _writing(path):
                 while line:
                     line = line[file.write(line) :]
@@ -57,33 +72,51 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def _resume(file: BinaryIO, path: Path, recall: Callable[[Record], None]) -> None:
+def _resume(
+    file: BinaryIO, path: Path, recall: Callable[[Record], None], accept: Callable[[set[Trial]], None]
+) -> None:
+    seen: set[Trial] = set()
     file.seek(0)
-    runs, line = 0, b"\n"
-    for number, line in enumerate(file, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            start = file.tell() - len(line)
-            if _is_torn(line, after_runs=runs > 0) and not file.read().strip():
-                file.truncate(start)
-                return
-            record = None
-        if not isinstance(record, dict) or record.pop("format", None) != FORMAT["format"]:
-            if runs:
-                raise InputError(f"{path}, line {number} is not a run; delete that line and run again")
-            raise InputError(f"{path} is not a file of benchmark results in UTF-8; give another output")
-        try:
-            if (version := record.pop("format_version", None)) != FORMAT["format_version"]:
-                raise InputError(f"it is in version {version} of the format, which this fastbn cannot read")
-            recall(record)
-        except InputError as error:
-            raise InputError(f"cannot add to {path}, line {number}: {error}; give another output") from None
-        runs += 1
-    if not line.endswith(b"\n"):
-        file.write(b"\n")
+    try:
+        end = _read(file, path, recall, seen)
+        accept(seen)
+    except InputError as error:
+        raise InputError(f"{error}; mend that, or give another output") from None
+    if end < file.tell():
+        file.truncate(end)
+    elif end:
+        file.seek(end - 1)
+        if file.read(1) != b"\n":
+            file.write(b"\n")
+
+
+def _read(lines: Iterable[bytes], path: object, take: Callable[[Record], None], seen: set[Trial]) -> int:
+    """Pass each run to `take` and add it to `seen`. Return how many bytes come before a torn last line."""
+    lines = iter(lines)
+    runs = end = 0
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                if _is_torn(line, after_runs=runs > 0) and not any(map(bytes.strip, lines)):
+                    break
+                record = None
+            if not isinstance(record, dict) or record.pop("format", None) != FORMAT:
+                if runs:
+                    raise InputError(f"{path}, line {number} is not a run, and should be deleted")
+                raise InputError(f"{path} is not a file of benchmark results in UTF-8")
+            try:
+                record = upgraded(record, record.pop("format_version", None))
+                if trial_of(record) in seen:
+                    raise InputError("it repeats an earlier line's run")
+                take(record)
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+            seen.add(trial_of(record))
+            runs += 1
+        end += len(line)
+    return end
 
 
 def _is_torn(line: bytes, *, after_runs: bool) -> bool:

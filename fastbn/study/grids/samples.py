@@ -1,45 +1,99 @@
-"""A seed's sample of a network, and the disguise under which methods see it."""
+"""A seed's sample, and the disguise under which methods see it."""
 
-from collections.abc import Hashable
-from typing import NamedTuple
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from fastbn.data.dataset import Dataset
-from fastbn.graph.dag import Dag, renamed
-from fastbn.network.network import Network
+from fastbn.data.schema import Schema
+from fastbn.errors import InputError
+from fastbn.graph.dag import Arc, Dag, renamed
+from fastbn.graph.names import label_index
 from fastbn.search.rules import topological_order
+from fastbn.study.grids.noise import Noise
+from fastbn.study.grids.truths import Truth
+from fastbn.tables.values import GAP
 
 # Sets these draws apart from those of a method that is given the same seed.
 _STREAM = 0x5EED
 
 
-class Sample(NamedTuple):
-    """Rows under their true names, and again with random names and positions.
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows under their true names, and the random names and positions that hide those.
 
     Attributes:
         alias: Each node's random name.
-        truth: The true graph under the random names.
-        order: An order of the true graph, under the true names.
+        positions: The nodes' numbers, in the order of the disguised columns.
+        order: An order of the true graph, under the true names, if that is a Dag.
     """
 
     data: Dataset
-    disguised: Dataset
+    seed: int
     alias: dict[Hashable, str]
-    truth: Dag
-    order: list[Hashable]
+    positions: list[int]
+    order: list[Hashable] | None
+
+    @cached_property
+    def true_name(self) -> dict[Hashable, Hashable]:
+        return {alias: node for node, alias in self.alias.items()}
+
+    def true_arcs(self, arcs: Iterable[Arc]) -> list[Arc]:
+        """Arcs under the true names, in the order of the true graph's nodes."""
+        place = {node: i for i, node in enumerate(self.alias)}
+        return sorted(renamed(arcs, self.true_name), key=lambda arc: (place[arc[1]], place[arc[0]]))
+
+    def unmasked(self, text: str) -> str:
+        """A message with the true names for the random ones."""
+        return re.sub(r"\bv\d+\b", lambda match: str(self.true_name.get(match[0], match[0])), text)
 
 
-def draw_sample(network: Network, rows: int, seed: int) -> Sample:
+def draw_sample(truth: Truth, rows: int, seed: int) -> Sample:
     """The sample of this seed. All but its length is the same for any number of rows."""
-    nodes = network.dag.nodes
+    graph, nodes = truth.graph, truth.graph.nodes
     rng = np.random.default_rng([seed, _STREAM])
     numbers, positions, priorities = (rng.permutation(len(nodes)).tolist() for _ in range(3))
     alias = {node: f"v{number}" for node, number in zip(nodes, numbers, strict=True)}
-    frame = network.sample(rows, seed=seed)
-    columns = [column.array for _, column in frame.items()]
-    disguised = Dataset({alias[nodes[i]]: columns[i] for i in positions})
-    truth = Dag(disguised.columns, renamed(network.dag.arcs, alias))
-    place = {node: i for i, node in enumerate(nodes)}
-    order = topological_order([[place[p] for p in network.dag.parents(node)] for node in nodes], priorities)
-    return Sample(Dataset(frame), disguised, alias, truth, [nodes[i] for i in order])
+    order = None
+    if isinstance(graph, Dag):
+        place = {node: i for i, node in enumerate(nodes)}
+        parents = [[place[parent] for parent in graph.parents(node)] for node in nodes]
+        order = [nodes[i] for i in topological_order(parents, priorities)]
+    return Sample(truth.draw(rows, seed), seed, alias, positions, order)
+
+
+def disguise(sample: Sample, rows: int, noise: Noise, missing: str | None) -> Dataset:
+    """The first rows as a method sees them: renamed, moved and damaged, with gaps as `missing` says."""
+    data, nodes = sample.data, list(sample.alias)
+    if missing is None and (noise.gaps or data.has_unknown):
+        missing = "unknown"
+    states, columns = {}, {}
+    for number in sample.positions:
+        node, labels = nodes[number], data.schema.states[nodes[number]]
+        codes = data.codes[data.index(node), :rows].astype(np.int32)
+        if missing and len(labels) > 1 and labels[-1] == GAP:
+            labels = labels[:-1]
+        codes[codes >= len(labels)] = -1
+        codes = noise.applied(codes, len(labels), sample.seed, number)
+        if missing == "state" and (codes < 0).any():
+            codes, labels = np.where(codes < 0, len(labels), codes), (*labels, GAP)
+        states[sample.alias[node]], columns[sample.alias[node]] = labels, codes
+
+    kept: np.ndarray | slice = slice(rows)
+    if missing == "drop":
+        kept = np.flatnonzero(np.logical_and.reduce([codes >= 0 for codes in columns.values()]))
+        if not len(kept):
+            raise InputError('every row has a gap, so missing = "drop" leaves none')
+    table = {
+        name: pd.Categorical.from_codes(codes[kept], label_index(states[name]), validate=False)
+        for name, codes in columns.items()
+    }
+    flags = None
+    if data.intervened is not None:
+        flags = pd.DataFrame({sample.alias[node]: data.intervened[data.index(node), kept] for node in nodes})
+    schema = Schema(states, missing="unknown" if missing == "unknown" else "state")
+    return Dataset(table, schema=schema, intervened=flags)

@@ -1,10 +1,10 @@
 """A running Dask scheduler, as an Executor for the commands."""
 
 import logging
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from typing import Any
 
 from fastbn.errors import InputError, import_extra
 
@@ -29,10 +29,20 @@ def dask_executor(address: str) -> Iterator[Executor]:
                 "and give its address as tcp://host:port"
             ) from error
         try:
-            if not client.nthreads():
-                warnings.warn(f"the scheduler at {address} has no workers yet; waiting", stacklevel=1)
             yield client.get_executor(pure=False)
         finally:
             client.close()
     finally:
         logging.disable(logging.NOTSET)
+
+
+def lacks_workers(executor: Executor) -> bool:
+    """Whether this is Dask's executor, and its scheduler has no worker."""
+    # Dask's executor has no public way to its client. A test fails if this name goes.
+    client: Any = getattr(executor, "_client", None)
+    if not type(executor).__module__.startswith("distributed.") or client.status != "running":
+        return False
+    try:
+        return not client.nthreads()
+    except OSError:  # The scheduler is lost, which its tasks will report.
+        return False

@@ -10,13 +10,14 @@ import pickle
 import platform
 import re
 import sys
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterable
 from concurrent.futures import CancelledError, Executor, Future
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import get_ident
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
@@ -24,12 +25,15 @@ from uuid import uuid4
 import cloudpickle
 
 from fastbn.errors import InputError
+from fastbn.study.jobs.cluster import lacks_workers
 from fastbn.study.jobs.pool import LocalWorkers
 
 # Two, so that a pair of clients can share a cluster without evicting each other's job.
 _JOBS_KEPT = 2
 # What Dask and loky call the death of a worker.
 _DEATHS = ("KilledWorker", "TerminatedWorkerError")
+# On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+_WAIT_SECONDS = 0.5
 _jobs: dict[str, Callable[[Any], Any]] = {}
 
 
@@ -98,7 +102,7 @@ def run_all(
                 if not suspects:
                     return
                 submit(suspects.popleft(), alone=True)
-            future = finished.get()
+            future = _next_finished(finished, executor)
             item, alone = pending.pop(future)
             try:
                 reply = future.result()
@@ -122,6 +126,18 @@ def run_all(
         _jobs.pop(key, None)
         for future in pending:
             future.cancel()
+
+
+def _next_finished(finished: SimpleQueue[Future[_Reply]], executor: Executor) -> Future[_Reply]:
+    """Wait for a task to end. A cluster may get new workers, so one that has none is waited for, aloud."""
+    told = False
+    while True:
+        try:
+            return finished.get(timeout=_WAIT_SECONDS)
+        except Empty:
+            if not told and (told := lacks_workers(executor)):
+                message = "the Dask scheduler has no workers; waiting until one joins, or Ctrl-C"
+                warnings.warn(message, stacklevel=1)
 
 
 def _cause_of_death(error: Exception) -> str:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from functools import cache
 
+import numpy as np
+
 from fastbn.data.dataset import Dataset
 from fastbn.errors import InputError
 from fastbn.graph.constraints import Constraints
@@ -22,11 +24,14 @@ def small_problem() -> tuple[Dag, Dataset]:
     return asia.dag, Dataset(asia.sample(200, seed=0))
 
 
-def warm_up(method: AnyMethod, *, ordered: bool) -> None:
+def warm_up(method: AnyMethod, *, ordered: bool, gaps: bool = False) -> None:
     """Run a built-in method on the small problem. The user's own code is never run here."""
     if not isinstance(method, Method):
         return
     dag, data = small_problem()
+    if gaps:
+        frame = data.to_frame()
+        data = Dataset(frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1), missing="unknown")
     constraints = Constraints(order=dag.topological_order() if ordered else None)
     # Whether the settings suit a table is for the real runs to say.
     with suppress(InputError):

@@ -1,18 +1,25 @@
+import subprocess
 import sys
+import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fastbn
-from fastbn import Dag, InputError
+from fastbn import Cpdag, Dag, InputError
+from fastbn.search.methods import METHODS
 from fastbn.study.grids.benchmarking import _by_sample
-from fastbn.study.grids.grid import Run
-from fastbn.study.grids.samples import draw_sample
-from tests.naive.problems import UNTARGETED
+from fastbn.study.grids.grid import load_grid
+from fastbn.study.grids.noise import Noise
+from fastbn.study.grids.records import SHARES, Trial
+from fastbn.study.grids.samples import disguise, draw_sample
 
 ASIA = fastbn.load_network("asia")
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 def empty(data, constraints, seed):
@@ -35,7 +42,8 @@ def test_every_figure_can_be_worked_out_again_from_the_arcs(grid, run):
             len(errors.missing),
             len(errors.reversed),
         ]
-        assert (row.hamming, row.cpdag_shd) == (errors.hamming, errors.cpdag_shd)
+        for name in ("hamming", "cpdag_shd", "sid", *SHARES):
+            assert getattr(row, name) == getattr(errors, name)
         assert row.bic == pytest.approx(fastbn.score(dag, data, "bic"))
         assert row.k2 == pytest.approx(fastbn.score(dag, data, "k2"))
         assert row.kullback == pytest.approx(fastbn.kullback(dag, data))
@@ -48,13 +56,16 @@ def test_every_figure_can_be_worked_out_again_from_the_arcs(grid, run):
         else:
             assert np.isnan(row.g)
         assert row.seconds > 0
+        assert row.work["tables"] > 0
         assert row.version == fastbn.__version__
 
 
 def test_every_built_in_method_is_an_entry(grid, run):
-    frame = run(grid | {"rows": [500], "seeds": [1], "methods": list(UNTARGETED)})
+    targeted = [name for name, method in METHODS.items() if "target" in method.__dataclass_fields__]
+    methods = [{"name": name, "target": "either"} if name in targeted else name for name in METHODS]
+    frame = run(grid | {"rows": [500], "seeds": [1], "methods": methods})
     assert frame["error"].dropna().tolist() == []
-    assert frame["method"].tolist() == list(UNTARGETED)
+    assert frame["method"].tolist() == list(METHODS)
     assert (frame["n_arcs"] >= 3).all()
 
 
@@ -94,12 +105,14 @@ def test_a_run_is_the_same_in_any_grid(grid, run):
     assert whole[["arcs", "bic"]].to_numpy().tolist() == alone[["arcs", "bic"]].to_numpy().tolist()
 
 
-def test_neither_names_nor_positions_leak_the_order():
-    samples = [draw_sample(ASIA, 1, seed) for seed in range(60)]
-    by_name = [a < b for sample in samples for a, b in sample.truth.arcs]
-    by_place = [
-        s.disguised.columns.index(a) < s.disguised.columns.index(b) for s in samples for a, b in s.truth.arcs
-    ]
+def test_neither_names_nor_positions_leak_the_order(grid):
+    truth = load_grid(grid).truths["asia"]
+    samples = [draw_sample(truth, 1, seed) for seed in range(60)]
+    by_name, by_place = [], []
+    for sample in samples:
+        place, alias = disguise(sample, 1, Noise(), None).columns.index, sample.alias
+        by_name += [alias[a] < alias[b] for a, b in ASIA.dag.arcs]
+        by_place += [place(alias[a]) < place(alias[b]) for a, b in ASIA.dag.arcs]
     assert np.mean(by_name) == pytest.approx(0.5, abs=0.08)
     assert np.mean(by_place) == pytest.approx(0.5, abs=0.08)
     assert len({tuple(sample.order) for sample in samples}) > 10
@@ -170,7 +183,7 @@ def test_bad_options(grid, options, message):
 
 
 def test_local_workers_keep_to_their_samples_until_the_end():
-    missing = [Run("asia", rows, seed, "k2") for seed in (1, 2, 3) for rows in (10, 20, 30)]
+    missing = [Trial("asia", rows, seed, "k2") for seed in (1, 2, 3) for rows in (10, 20, 30)]
     finished = []
     queue = _by_sample(missing, finished)
     done = [[next(queue)], [next(queue)]]
@@ -180,3 +193,99 @@ def test_local_workers_keep_to_their_samples_until_the_end():
     assert [[run.seed for run in own] for own in done] == [[1, 1, 1, 3], [2, 2, 2, 3, 3]]
     assert sorted(done[0] + done[1]) == sorted(missing)
     assert next(queue, None) is None
+
+
+@pytest.fixture
+def once(grid, run):
+    """The runs of some methods on one sample."""
+    return lambda *methods, **keys: run(grid | {"rows": [2000], "seeds": [1], "methods": methods} | keys)
+
+
+def test_a_users_class_is_judged_as_given(once):
+    def skeleton(data, constraints, seed):
+        return Cpdag(data.columns, edges=fastbn.learn(data, "hill-climb").dag.arcs)
+
+    def its_class(data, constraints, seed):
+        return fastbn.learn(data, "hill-climb").dag.cpdag()
+
+    plain, bare, whole = once("hill-climb", skeleton, its_class).itertuples()
+    assert bare.cpdag_shd == fastbn.compare(Cpdag(ASIA.dag.nodes, edges=plain.arcs), ASIA).cpdag_shd
+    assert (bare.f1, bare.arrow_recall, bare.n_arcs, bare.arcs) == (plain.f1, 0, plain.n_arcs, None)
+    assert bare.cpdag == {"arcs": (), "edges": plain.arcs}
+    assert np.isnan([bare.hamming, bare.reversed, bare.sid, bare.bic, whole.sid, whole.k2]).all()
+    assert (whole.cpdag_shd, whole.bic) == (plain.cpdag_shd, pytest.approx(plain.bic))
+
+
+def test_the_settings_used_the_notes_and_pcs_pattern_are_recorded(once):
+    pc, benedict = once("pc", "benedict-step").itertuples()
+    errors = fastbn.compare(Cpdag(ASIA.dag.nodes, **pc.cpdag), ASIA)
+    assert (pc.cpdag_shd, pc.arrow_f1) == (errors.cpdag_shd, errors.arrow_f1)
+    assert pc.hamming == fastbn.compare(Dag(ASIA.dag.nodes, pc.arcs), ASIA).hamming
+    alone = fastbn.learn(ASIA.sample(2000, seed=1), "benedict-step")
+    assert benedict.given_settings["alpha"] is None
+    assert benedict.settings["alpha"] == alone.method.alpha > 0
+    assert benedict.notes == alone.notes != ()
+
+
+def test_messages_use_the_true_names(once):
+    (error,) = once({"name": lambda data, *_: Dag(data.columns[1:]), "label": "x"})["error"]
+    assert error.rpartition(" ")[2].strip("'") in ASIA.dag.nodes
+
+
+def test_constraints_do_not_direct_the_class_that_is_judged(once):
+    (row,) = once({"name": "hill-climb", "required": ASIA.dag.arcs, "allowed": []}).itertuples()
+    assert (row.cpdag_shd, row.arrow_precision) == (0, 1)
+
+
+def test_an_overrun_is_marked_and_processor_time_counts_work_not_waiting(once):
+    def waits(data, constraints, seed):
+        time.sleep(0.3)
+        return Dag(data.columns)
+
+    def delegates(data, constraints, seed):
+        subprocess.run([sys.executable, "-c", "import time\nwhile time.process_time() < 0.2: pass"], check=True)
+        return Dag(data.columns)
+
+    waiting, working = once({"name": waits, "time_limit": 0.1}, {"name": delegates, "time_limit": 999}).itertuples()
+    assert (waiting.stopped, working.stopped) == ("time limit", "converged")
+    assert waiting.cpu_seconds < working.cpu_seconds > 0.15
+
+
+def test_a_sweep_reaches_the_method(once):
+    seen = []
+
+    def mine(data, constraints, seed, depth=1, *, width=1, max_parents=None):
+        seen.append((depth, width, max_parents, constraints.max_parents))
+        return Dag(data.columns)
+
+    own = {"name": mine, "label": "mine", "width": 5, "sweep": {"depth": [2, 3], "max_parents": [1]}}
+    frame = once(own, {"name": "hill-climb", "sweep": {"max_steps": [1, 2]}})
+    assert seen == [(2, 5, 1, 1), (3, 5, 1, 1)]
+    assert frame["n_arcs"].tolist() == [0, 0, 1, 2]
+    assert frame["label"][[1, 3]].tolist() == ["mine (depth=3, max_parents=1)", "hill-climb (max_steps=2)"]
+    assert frame["settings"][1]["depth"] == frame["sweep"][1]["depth"] == 3
+
+
+def test_sid_of_a_large_network_waits_until_it_is_asked_for(grid, run, tmp_path):
+    network = fastbn.random_network(101, seed=1)
+    grid |= {"networks": [network], "rows": [20], "seeds": [1], "methods": [empty], "held_out_rows": 0}
+    assert run(grid, tmp_path / "out.jsonl")["sid"].isna().all()
+    expected = fastbn.compare(Dag(network.dag.nodes), network).sid
+    for output in (None, tmp_path / "out.jsonl"):
+        assert run(grid | {"measures": ["sid"]}, output)["sid"].tolist() == [expected]
+
+
+def test_the_example_with_pyagrum(run, folder, monkeypatch):
+    pytest.importorskip("pyagrum")
+    monkeypatch.chdir(EXAMPLES)
+    frame = run("pyagrum.toml")
+    assert frame["error"].dropna().tolist() == []
+    large = frame.query("rows == 5000").groupby("label")
+    assert len(large) == 4
+    assert large["f1"].mean().min() > 0.7
+    assert large["sid"].count().tolist() == [5, 5, 5, 0]
+
+
+def test_the_papers_grid_has_every_method_that_can_run():
+    grid = load_grid(tomllib.loads((EXAMPLES / "paper.toml").read_text()))
+    assert {entry.name for entry in grid.entries.values()} == METHODS.keys() - {"exact", "naive-bayes", "tan"}

@@ -7,6 +7,7 @@ import fastbn
 from fastbn import InputError
 from fastbn.study.grids.grid import load_grid
 
+TWO_COLUMNS = {"a": ["x", "y", "x"], "b": ["x", "y", "y"]}
 TOML = """
 networks = ["asia", "nets/größe.bif", { nodes = 6, states = [2, 3], label = "small" }]
 rows = [100]
@@ -26,7 +27,7 @@ def test_a_file_as_editors_save_it_with_paths_from_its_own_folder(tmp_path, enco
     fastbn.random_network(4).save(tmp_path / "nets/größe.bif")
     (tmp_path / "grid.toml").write_text(TOML, encoding, newline="\r\n")
     grid = load_grid(tmp_path / "grid.toml")
-    sizes = {label: len(truth.network.dag.nodes) for label, truth in grid.truths.items()}
+    sizes = {label: len(truth.graph.nodes) for label, truth in grid.truths.items()}
     assert sizes == {"asia": 8, "nets/größe.bif": 4, "small": 6}
     (entry,) = grid.entries.values()
     assert entry.label == "hill-climb (order=true, sample_size=10, score=bdeu)"
@@ -47,7 +48,7 @@ def test_a_mapping_takes_objects_and_ranges():
     )
     assert list(grid.truths)[1:] == ["mine", "random (nodes=5, seed=3)"]
     assert list(grid.entries) == ["tabu", "k2", "tabu (patience=5)", "builtins:abs (max_parents=2)"]
-    assert [type(value) for value in next(grid.runs())] == [str, int, int, str]
+    assert [type(value) for value in next(grid.runs())] == [str, int, int, str, str]
 
 
 def test_the_arguments_of_a_partial_are_settings(grid):
@@ -59,6 +60,20 @@ def test_the_arguments_of_a_partial_are_settings(grid):
         )
 
     assert settings(1) == settings(1) != settings(2)
+
+
+def test_a_sweep_is_crossed_and_labelled_as_its_entries_would_be_by_hand(grid):
+    sweep = {"sample_size": np.array([1, 10]), "start": [[], [["asia", "tub"]]]}
+    entries = load_grid(grid | method(score="bdeu", sweep=sweep)).entries
+    assert [(entry.method.score.sample_size, len(entry.method.start)) for entry in entries.values()] == [
+        (1, 0),
+        (1, 1),
+        (10, 0),
+        (10, 1),
+    ]
+    assert list(entries)[1] == "hill-climb (sample_size=1, score=bdeu, start=#2)"
+    swept, typed = (load_grid(grid | method(**keys)) for keys in ({"sweep": {"restarts": [2]}}, {"restarts": 2}))
+    assert list(swept.entries) == list(typed.entries)
 
 
 def method(**keys):
@@ -111,6 +126,30 @@ def method(**keys):
         (method(required=[["asia", "tubb"]]), "'tubb'.*did you mean 'tub'"),
         (method(start=[["asia", "tubb"]]), "'tubb'"),
         (method(required=[["asia", "tub"]], max_parents=0), "max_parents"),
+        ({"measures": ["f1", "sdi"]}, "unknown measure 'sdi'.*did you mean 'sid'"),
+        ({"measures": ["work.tabels"]}, "did you mean 'work.tables'"),
+        ({"noise": [{"gap": 0.1}]}, "unknown kind of noise 'gap'.*did you mean 'gaps'"),
+        ({"noise": [0.1]}, "each of noise is a table"),
+        ({"noise": []}, "one or more noise"),
+        ({"noise": [{"mislabel": 5}]}, "mislabel must be"),
+        ({"noise": [{"gaps": 1}]}, "every cell"),
+        ({"noise": [{}, {"gaps": 0}]}, "noise has 'none' more than once"),
+        ({"tables": ["a.csv"]}, "needs a table and its true graph"),
+        ({"tables": [{"table": "absent.csv", "truth": "asia"}]}, "absent.csv"),
+        ({"tables": [{"table": TWO_COLUMNS, "truth": "asia"}]}, "the true graph has 'asia'"),
+        ({"tables": [{"table": TWO_COLUMNS, "truth": fastbn.Dag("a")}]}, "lacks the table's 'b'"),
+        ({"tables": [{"table": TWO_COLUMNS, "truth": "asia", "lable": "x"}]}, "'lable'"),
+        (method(sweep={"restart": [1]}), "to sweep in hill-climb: 'restart'.*did you mean 'restarts'"),
+        (method(sweep={"label": ["a", "b"]}), "to sweep in hill-climb: 'label'"),
+        (method(name=lambda data, constraints, seed, depth: 0, sweep={"dept": [1]}), "did you mean 'depth'"),
+        (method(name=lambda data, constraints, seed: 0, sweep={"seed": [1]}), "to sweep in .*'seed'"),
+        (method(sweep=["restarts"]), "a sweep is a table"),
+        (method(sweep={"restarts": 3}), "one or more values for 'restarts'"),
+        (method(sweep={"restarts": [1, -1]}), "restarts must be"),
+        (method(sweep={"restarts": [1, 1]}), "more than once"),
+        (method(sweep={"restarts": range(10**9)}), "over the limit"),
+        (method(restarts=1, sweep={"restarts": [2]}), "both set and swept"),
+        (method(missing="unkown"), "did you mean 'unknown'"),
     ],
 )
 def test_a_bad_grid_is_refused_by_name_before_anything_is_written(grid, folder, change, message):

@@ -7,8 +7,10 @@ import pytest
 
 import fastbn
 from fastbn import InputError
+from fastbn.study.grids.results_file import read_results
 
 ASIA = fastbn.load_network("asia")
+SAMPLES = Path(__file__).with_name("samples")
 
 
 @pytest.fixture
@@ -34,22 +36,36 @@ def test_a_finished_file_is_read_back_and_left_alone(grid, run, output):
     assert output.read_bytes() == content
 
 
-def test_version_1_of_the_format_is_read_and_written(run, output):
-    sample = Path(__file__).with_name("samples") / "results-v1.jsonl"
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_the_format_is_read_and_resumed(run, output, version):
+    sample = SAMPLES / f"results-v{version}.jsonl"
     shutil.copy(sample, output)
-    grid = {
-        "networks": ["asia"],
-        "rows": [200],
-        "seeds": [1, 2],
-        "methods": ["hill-climb"],
-    }
+    grid = {"networks": ["asia"], "rows": [200], "seeds": [1, 2], "methods": ["hill-climb"]}
     frame = run(grid, output)
     old, new = map(json.loads, output.read_text().splitlines())
     assert old == json.loads(sample.read_text())
     assert frame["seconds"][0] == old["seconds"]
-    assert {key: type(value) for key, value in new.items()} == {
-        key: type(value) for key, value in old.items()
-    }
+    assert all(type(new[key]) is type(value) for key, value in old.items())
+    assert (new["format_version"], new.keys() == old.keys()) == (2, version == 2)
+    # What version 1 lacks is worked out from its arcs, or from its counts alone where there is no grid.
+    errors = fastbn.compare(fastbn.Dag(ASIA.dag.nodes, old["arcs"]), ASIA)
+    assert (frame["sid"][0], frame["arrow_f1"][0]) == (errors.sid, errors.arrow_f1)
+    shares = fastbn.summarize(sample, ["precision", "recall", "f1"])["mean"].tolist()
+    assert shares == [errors.precision, errors.recall, errors.f1]
+
+
+def test_an_overrun_in_version_1_is_not_converged(output):
+    record = json.loads((SAMPLES / "results-v1.jsonl").read_text())
+    output.write_text(json.dumps(record | {"settings": {"function": "mine:f", "time_limit": 0.001}}))
+    assert read_results([output])["stopped"].tolist() == ["time limit"]
+
+
+@pytest.mark.parametrize("fewer", [{"methods": ["hill-climb"]}, {"methods": ["tabu"]}, {"seeds": [2, 3]}])
+def test_runs_that_left_the_grid_stay_in_the_file(grid, run, output, fewer):
+    before, content = run(grid, output), output.read_bytes()
+    assert run(grid | fewer, output)["arcs"].equals(run(grid | fewer)["arcs"])
+    assert output.read_bytes().startswith(content)
+    pd.testing.assert_frame_equal(run(grid, output), before)
 
 
 @pytest.mark.parametrize("whole_lines", [0, 3])
@@ -106,9 +122,9 @@ def test_a_larger_grid_runs_only_what_is_new_and_failures_are_not_repeated(grid,
         ({"methods": [{"name": "hill-climb", "label": "x", "allowed": []}]}, "allowed = None"),
         ({"methods": [{"name": "hill-climb", "label": "x", "time_limit": 9}]}, "time_limit = None"),
         ({"methods": [{"name": "tabu", "label": "x"}]}, "method = 'hill-climb'"),
-        ({"methods": ["tabu"]}, "another grid, with label = 'x'"),
-        ({"seeds": [2]}, "another grid, with seed = 1"),
-        ({"networks": ["alarm"], "evaluation": None}, "another grid, with network = 'asia'"),
+        ({"methods": [{"name": "tabu", "label": "x"}], "rows": [50]}, "method = 'hill-climb'"),
+        ({"seeds": [2]}, "another grid, such as .* seed 1"),
+        ({"networks": ["alarm"], "evaluation": None}, "another grid, such as 'asia'"),
         ({"evaluation": 100}, "evaluation"),
         ({"evaluation": ASIA.sample(50, seed=2)}, "evaluation"),
         ({"held_out_rows": 50}, "held_out_rows"),
@@ -119,7 +135,7 @@ def test_a_file_from_other_settings_is_refused_untouched(grid, run, output, chan
     grid["evaluation"] = ASIA.sample(50, seed=1)
     run(grid, output)
     output.write_bytes(content := output.read_bytes() + b'{"format": "fast')
-    with pytest.raises(InputError, match=f"results.jsonl, line 1: .*{message}"):
+    with pytest.raises(InputError, match=f"results.jsonl.*{message}"):
         run(grid | change, output)
     assert output.read_bytes() == content
 
@@ -151,7 +167,8 @@ def test_any_other_file_is_refused_untouched(grid, run, output, content):
         (lambda line: "my note", "line 2 is not a run"),
         (lambda line: line.replace('"arcs": [', '"arcs": [1, '), "damaged"),
         (lambda line: line + line, "line 3: it repeats"),
-        (lambda line: line.replace('"format_version": 1', '"format_version": 2'), "version 2"),
+        (lambda line: line.replace('"format_version": 2', '"format_version": 3'), "version 3"),
+        (lambda line: line.replace('"seed": 1', '"seed": [1]'), "'seed' is damaged"),
         (lambda line: line.replace('"bic": -', '"BIC": -'), "lacks 'bic'"),
     ],
 )

@@ -4,6 +4,8 @@ import json
 import socket
 import subprocess
 import sys
+import time
+import warnings
 
 import psutil
 import pytest
@@ -12,6 +14,7 @@ import fastbn
 from fastbn.cli import main
 from fastbn.study.jobs import cluster as connection
 from fastbn.study.jobs.cluster import dask_executor
+from fastbn.study.jobs.dispatch import run_all
 
 distributed = pytest.importorskip("distributed")
 
@@ -95,6 +98,34 @@ def test_a_grid_that_loses_a_worker_and_whose_files_the_workers_lack(cluster, fo
     (folder / "out.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records[2:]))
     assert main(["benchmark", "grid.toml", "-o", "out.jsonl", "--scheduler", address]) == 0
     assert run("grid.toml", "out.jsonl")["arcs"].equals(frame["arcs"])
+
+
+def test_a_cluster_whose_last_worker_is_gone_says_so_and_goes_on_when_one_joins(tmp_path):
+    place = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    options = {"processes": False, "worker_dashboard_address": None, "local_directory": tmp_path}
+    with (
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **place, **options) as own,
+        distributed.Client(own, set_as_default=False) as client,
+        warnings.catch_warnings(),
+    ):
+        heard = []
+
+        def hear(message, *_, **__):
+            if "has no workers" in str(message):
+                heard.append(message)
+                own.scale(1)
+
+        def items():
+            yield -1
+            own.scale(0)
+            while client.nthreads():
+                time.sleep(0.01)
+            yield -2
+
+        warnings.simplefilter("always")
+        warnings.showwarning = hear
+        assert dict(run_all(abs, items(), client.get_executor(pure=False))) == {-1: 1, -2: 2}
+    assert len(heard) == 1
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "127.0.0.1:port", "udp://127.0.0.1:{}", " "])

@@ -1,0 +1,157 @@
+"""`fastbn report`."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from fastbn.cli.console import say, show, show_json, show_table
+from fastbn.cli.outputs import check_output
+from fastbn.display import benchmark_tables
+from fastbn.display.drawing import PICTURE_EXTENSIONS
+from fastbn.errors import InputError, check_choice, import_extra
+from fastbn.output import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMATS = {".txt": "text", ".md": "markdown", ".csv": "csv", ".tex": "latex"}
+_PLOTTED = ("cpdag_shd", "seconds")
+_Flag = Annotated[bool, Parameter(negative=())]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class SummaryOptions:
+    """What to show of a grid's runs.
+
+    Attributes:
+        measures: Such as cpdag_shd, sid, f1, arrow_f1, bic, seconds, cpu_seconds or work.tables.
+        keep_timed_out: Count the runs that hit their time limit in the means.
+        plot: An .svg, .png or .pdf file for plots of the measures, by default cpdag_shd and seconds.
+        against: The plot's x axis: rows, seconds, cpu_seconds, gaps, mislabel or a swept setting.
+    """
+
+    measures: Annotated[tuple[str, ...], Parameter(alias="--measure", negative=(), metavar="A,B")] = ()
+    keep_timed_out: _Flag = False
+    plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    against: Annotated[str, Parameter(metavar="NAME")] = "rows"
+
+    def check(self, inputs: Iterable[Path]) -> tuple[str, ...]:
+        """Refuse what cannot be shown, and return the measures."""
+        from fastbn.study.grids.records import checked_measures
+
+        if self.plot is not None:
+            check_output(self.plot, PICTURE_EXTENSIONS, inputs)
+            import_extra("matplotlib", "plot")
+        elif self.against != "rows":
+            raise InputError("--against chooses a plot's axis; add --plot FILE")
+        return checked_measures([name.strip() for text in self.measures for name in text.split(",")])
+
+    def check_axis(self, sweeps: Iterable[dict[str, object]]) -> None:
+        if self.plot is not None:
+            from fastbn.display.benchmark_plots import check_axis
+
+            check_axis(self.against, sweeps)
+
+    def draw(self, runs: "pd.DataFrame", measures: Sequence[str]) -> None:
+        """Write the plot, if one is wanted."""
+        if self.plot is not None:
+            from fastbn.display.benchmark_plots import plot_runs
+            from fastbn.display.plots import saved
+
+            saved(plot_runs(runs, measures or _PLOTTED, self.against, self.keep_timed_out), self.plot)
+
+
+def report(
+    results: list[Path],
+    /,
+    *,
+    shown: SummaryOptions | None = None,
+    baseline: Annotated[str | None, Parameter(metavar="LABEL")] = None,
+    test: Literal["t", "wilcoxon"] = "t",
+    confidence: float = 0.95,
+    method: Annotated[tuple[str, ...], Parameter(metavar="LABEL")] = (),
+    network: Annotated[tuple[str, ...], Parameter(metavar="LABEL")] = (),
+    wide: _Flag = False,
+    format: Literal["text", "markdown", "csv", "latex"] | None = None,
+    output: Annotated[Path | None, Parameter(alias="-o", metavar="FILE")] = None,
+    json: _Flag = False,
+) -> None:
+    """Make tables and plots from the results of a grid, without running anything.
+
+    Args:
+        results: One or more files that fastbn benchmark wrote.
+        baseline: Also give each method's paired difference from this one, with an interval and a test.
+        test: The paired t test, or Wilcoxon's signed-rank test.
+        confidence: The level of the intervals.
+        method: Show only this method. Repeat it for more, in the order wanted.
+        network: Show only this network or table. May be repeated.
+        wide: A table for each measure, with a column for each number of rows.
+        format: How to write the tables. Default: as the output's extension says, or text.
+        output: A .txt, .md, .csv or .tex file for the tables, in place of standard output.
+        json: Print one JSON object instead of tables.
+    """
+    shown = shown or SummaryOptions()
+    measures = shown.check(results)
+    if output is not None:
+        check_output(output, [output.suffix.lower()] if format else _FORMATS, results)
+    style = format or (_FORMATS[output.suffix.lower()] if output else "text")
+    from fastbn.study.grids import summary as summaries
+    from fastbn.study.grids.results_file import read_results
+
+    runs = read_results(results)
+    baseline = None if baseline is None else summaries.find_label(runs, baseline)
+    labels = [summaries.find_label(runs, name) for name in method]
+    runs = _chosen(runs, "label", [*labels, *[baseline] * bool(labels and baseline)])
+    runs = _chosen(runs, "network", network)
+    shown.check_axis(runs["sweep"])
+    summary = summaries.summary_of(runs, measures, baseline, test, confidence, shown.keep_timed_out)
+    notes = summaries.caveats(runs, shown.keep_timed_out) + summaries.absences(runs, measures)
+
+    sheets = benchmark_tables.mean_sheets(summary, wide=wide)
+    if baseline is not None:
+        basis = f"[{100 * confidence:g}% t interval], and p by {summaries.TESTS[test]}"
+        sheets += benchmark_tables.difference_sheets(summary, baseline, basis, wide=wide)
+    if output is not None or style == "csv" or json:
+        for note in notes:
+            say(f"warning: {note}")
+    if output is not None:
+        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
+            _show(style, summary, sheets, notes)
+    if json:
+        show_json({"baseline": baseline, "summary": summary.to_dict("records"), "notes": notes})
+    elif output is None:
+        _show(style, summary, sheets, notes)
+    shown.draw(runs, measures)
+
+
+def _chosen(runs: "pd.DataFrame", column: str, names: Sequence[str | None]) -> "pd.DataFrame":
+    """The runs that have one of these names, in their order; or all, if there are none."""
+    for name in names:
+        check_choice(column, name, runs[column].unique())
+    places = runs[column].map({name: i for i, name in enumerate(dict.fromkeys(names))})
+    return runs.loc[places.dropna().sort_values(kind="stable").index] if names else runs
+
+
+def _show(
+    style: str, summary: "pd.DataFrame", sheets: list[benchmark_tables.Sheet], notes: list[str]
+) -> None:
+    lines: Iterable[str]
+    if style == "text":
+        for i, sheet in enumerate(sheets):
+            for line in [*[""] * (i > 0), f"{sheet.caption}:"]:
+                show(line)
+            show_table(sheet.header, sheet.lines, text_columns=sheet.text_columns)
+        lines = [*[""] * bool(notes), *(f"Note: {note}." for note in notes)]
+    elif style == "csv":
+        lines = benchmark_tables.csv_lines(summary)
+    else:
+        lines = (benchmark_tables.latex_lines if style == "latex" else benchmark_tables.markdown_lines)(
+            sheets, notes
+        )
+    for line in lines:
+        show(line)

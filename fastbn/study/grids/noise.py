@@ -1,0 +1,47 @@
+"""Damage done to a sample before methods see it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastbn.errors import InputError, check_choice, check_number
+from fastbn.study.grids.records import NO_NOISE
+
+_STREAM = 0xDA3A6E
+
+
+class Noise(NamedTuple):
+    """The chance that a cell is blank, and that it shows another of its column's states."""
+
+    gaps: float = 0.0
+    mislabel: float = 0.0
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{kind}={rate!r}" for kind, rate in self._asdict().items() if rate) or NO_NOISE
+
+    def applied(self, codes: np.ndarray, states: int, seed: int, column: int) -> np.ndarray:
+        """One column's codes after the damage, with -1 for a gap.
+
+        A cell's draws depend on its place alone. So a smaller sample stays the start of a larger one, and a
+        higher rate damages the cells that a lower one does.
+        """
+        if not any(self):
+            return codes
+        blank, wrong, other = np.random.default_rng([seed, _STREAM, column]).random((len(codes), 3)).T
+        shift = 1 + (other * (states - 1)).astype(np.int32)
+        codes = np.where((wrong < self.mislabel) & (codes >= 0), (codes + shift) % states, codes)
+        return np.where(blank < self.gaps, -1, codes)
+
+
+def parse_noise(item: Any) -> Noise:
+    """An item of a grid's `noise`."""
+    if not isinstance(item, Mapping):
+        raise InputError(f"each of noise is a table such as {{ gaps = 0.1 }}, or {{}} for none, not {item!r}")
+    for kind, rate in item.items():
+        check_choice("kind of noise", kind, Noise._fields)
+        check_number(kind, rate, 0, 1, closed=True)
+    if item.get("gaps") == 1:
+        raise InputError("gaps = 1 would blank every cell; give a share, such as 0.01 for 1%")
+    return Noise(**{kind: float(rate) for kind, rate in item.items()})

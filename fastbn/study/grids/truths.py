@@ -1,0 +1,228 @@
+"""What a grid draws samples from, with the graph to be found: networks and real tables."""
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from numbers import Number
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastbn.data.dataset import Dataset
+from fastbn.data.resampling import distinct_rows, rows_at
+from fastbn.data.schema import Schema
+from fastbn.errors import InputError, check_choice, check_integer, listing
+from fastbn.graph.dag import Cpdag, Dag, as_dag, renamed
+from fastbn.graph.names import match_names
+from fastbn.network.files import BUNDLED, load_any, load_network
+from fastbn.network.generator import random_network
+from fastbn.network.network import Network
+from fastbn.tables.limits import MAX_ROWS
+
+MAX_SEED = 2**32 - 1
+# Past every seed of a grid, so that these tables share no row with a sample.
+_HELD_OUT_SEED, _EVALUATION_SEED = MAX_SEED + 1, MAX_SEED + 2
+_SHUFFLE_STREAM = 0x7AB1E
+_RANDOM_KEYS = ("nodes", "degree", "states", "max_parents", "seed")
+
+
+@dataclass(frozen=True, eq=False)
+class SampledNetwork:
+    """A network that samples are drawn from.
+
+    `evaluation` is the table that graphs are scored on, how many rows to draw for one, or None.
+    """
+
+    label: str
+    network: Network
+    evaluation: Dataset | int | None
+    held_out_rows: int
+
+    @property
+    def graph(self) -> Dag:
+        return self.network.dag
+
+    @property
+    def schema(self) -> Schema:
+        return self.network.schema
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """What must be equal for two runs on a network of this label to belong together."""
+        dag, table = self.network.dag, self.evaluation
+        nodes = [(node, self.network.states[node], dag.parents(node)) for node in dag.nodes]
+        # Rounded, as another machine's arithmetic may differ in the last bit.
+        probabilities = [self.network.tables[node].astype("<f4") for node in dag.nodes]
+        if isinstance(table, Dataset):
+            table = distinct_rows(table)
+        return {
+            "network_digest": _digest(nodes, *probabilities),
+            "evaluation": _digest(table.names, table.codes, table.weights)
+            if isinstance(table, Dataset)
+            else table,
+            "held_out_rows": self.held_out_rows,
+            "table_rows": None,
+        }
+
+    def sizes(self, rows: Sequence[int]) -> Sequence[int]:
+        return rows
+
+    def draw(self, rows: int, seed: int) -> Dataset:
+        return Dataset(self.network.sample(rows, seed=seed), schema=Schema(self.schema.states))
+
+    def evaluation_table(self) -> Dataset | None:
+        table = self.evaluation
+        return self.draw(table, _EVALUATION_SEED) if isinstance(table, int) else table
+
+    def held_out_table(self) -> Dataset | None:
+        return self.draw(self.held_out_rows, _HELD_OUT_SEED) if self.held_out_rows else None
+
+
+@dataclass(frozen=True, eq=False)
+class RealTable:
+    """A table whose graph is known. Each seed shuffles its rows, and a sample is the start of them."""
+
+    label: str
+    distinct: Dataset
+    graph: Dag | Cpdag
+    held_out_rows: int
+
+    @property
+    def schema(self) -> Schema:
+        return self.distinct.schema
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """What must be equal for two runs on a table of this label to belong together."""
+        data, graph = self.distinct, self.graph
+        edges = graph.edges if isinstance(graph, Cpdag) else ()
+        arcs = sorted(data.indices(arc).tolist() for arc in graph.arcs)
+        links = arcs, sorted(sorted(data.indices(edge).tolist()) for edge in edges)
+        cells = data.codes, data.n_states, data.weights, data.intervened
+        return {
+            "network_digest": _digest(data.names, *cells, links),
+            "evaluation": None,
+            "held_out_rows": self.held_out_rows,
+            "table_rows": data.n_rows,
+        }
+
+    def sizes(self, rows: Sequence[int]) -> Sequence[int]:
+        """The whole table stands, once, for all the sizes that it does not exceed."""
+        whole = int(self.distinct.n_rows)
+        return list(dict.fromkeys(min(size, whole) for size in rows)) or [whole]
+
+    def draw(self, rows: int, seed: int) -> Dataset:
+        return rows_at(self.distinct, self._shuffled(seed)[:rows])
+
+    def rows_left(self, rows: int, seed: int) -> Dataset | None:
+        """Rows that a sample of this size does not reach, to be held out."""
+        left = self._shuffled(seed)[rows:][::-1][: self.held_out_rows]
+        # A network says nothing of how likely an experimenter is to set a node.
+        return rows_at(self.distinct, left) if len(left) and self.distinct.intervened is None else None
+
+    def _shuffled(self, seed: int) -> np.ndarray:
+        weights = np.asarray(self.distinct.weights)
+        rows = np.repeat(np.arange(len(weights)), weights)
+        return np.random.default_rng([seed, _SHUFFLE_STREAM]).permutation(rows)
+
+
+Truth: TypeAlias = SampledNetwork | RealTable
+
+
+def parse_table(item: Any, folder: Path, held_out_rows: int) -> RealTable:
+    """An item of a grid's `tables`. Its other keys are the options of `read_table`."""
+    if not isinstance(item, Mapping) or item.get("table") is None or item.get("truth") is None:
+        raise InputError(
+            'each of tables needs a table and its true graph, as in { table = "a.csv", truth = "a.arcs.csv" }'
+        )
+    options = dict(item)
+    table, truth, label = options.pop("table"), options.pop("truth"), options.pop("label", None)
+    from_file = isinstance(table, str | os.PathLike)
+    data = distinct_rows(Dataset(_path(table, folder) if from_file else table, **options))
+    if data.n_rows > MAX_ROWS:
+        raise InputError(f"a table's weights add up to {data.n_rows:,} rows, over the limit of {MAX_ROWS:,}")
+    if isinstance(truth, str | os.PathLike):
+        truth = load_any(truth if str(truth).lower() in BUNDLED else _path(truth, folder))
+    graph = _over_columns(truth if isinstance(truth, Cpdag) else as_dag(truth), data.names)
+    if label is None:
+        digest = RealTable("", data, graph, 0).settings["network_digest"]
+        label = str(table) if from_file else f"table-{digest[:8]}"
+    return RealTable(checked_label(label), data, graph, held_out_rows)
+
+
+def _over_columns(graph: Dag | Cpdag, columns: Sequence[Hashable]) -> Dag | Cpdag:
+    """The true graph under the table's own names."""
+    names = match_names(graph.nodes, columns)
+    if absent := [node for node in graph.nodes if node not in names]:
+        raise InputError(f"the true graph has {listing(absent)}, but the table has only {listing(columns)}")
+    if extra := [name for name in columns if name not in set(names.values())]:
+        raise InputError(
+            f"the true graph lacks the table's {listing(extra)}; "
+            "list such columns under the table's key drop, or add them to the graph"
+        )
+    if isinstance(graph, Cpdag):
+        return Cpdag(columns, renamed(graph.arcs, names), renamed(graph.edges, names))
+    return Dag(columns, renamed(graph.arcs, names))
+
+
+def parse_network(item: Any, folder: Path, evaluation: Any, held_out_rows: int) -> SampledNetwork:
+    """An item of a grid's `networks`. Relative paths start from `folder`."""
+    label, network = _labelled_network(item, folder)
+    if isinstance(evaluation, Number):
+        check_integer("evaluation", evaluation, 1, MAX_ROWS)
+        evaluation = int(evaluation)  # type: ignore[call-overload]
+    elif evaluation is not None:
+        table = _path(evaluation, folder) if isinstance(evaluation, str | os.PathLike) else evaluation
+        try:
+            evaluation = Dataset(table, schema=network.schema)
+        except InputError as error:
+            raise InputError(f"the evaluation table does not suit {label!r}: {error}") from None
+    return SampledNetwork(label, network, evaluation, held_out_rows)
+
+
+def _labelled_network(item: Any, folder: Path) -> tuple[str, Network]:
+    if isinstance(item, Network):
+        return f"network-{SampledNetwork('', item, None, 0).settings['network_digest'][:8]}", item
+    if isinstance(item, str | os.PathLike):
+        if str(item).lower() in BUNDLED:
+            return str(item).lower(), load_network(item)
+        path = _path(item, folder)
+        # A bare word is likelier a misspelt name than a file, and is refused as one.
+        return str(item), load_network(path if path.suffix or path.exists() else item)
+    if not isinstance(item, Mapping):
+        raise InputError(f"a network is a name, a path or a table such as {{nodes = 50}}, not {item!r}")
+    for key in item:
+        check_choice(
+            "key of a network:", key, ("label", *(["network"] if "network" in item else _RANDOM_KEYS))
+        )
+    if "network" in item:
+        label, network = _labelled_network(item["network"], folder)
+    elif "nodes" in item:
+        settings = {key: item[key] for key in _RANDOM_KEYS if key in item}
+        check_integer("a random network's seed", settings.get("seed", 0), 0)
+        label = f"random ({', '.join(f'{key}={value}' for key, value in settings.items())})"
+        network = random_network(**settings)
+    else:
+        raise InputError("a table in networks needs the key network, or nodes for a random one")
+    return checked_label(item.get("label", label)), network
+
+
+def checked_label(label: Any) -> str:
+    """The label of a network or a method."""
+    if not isinstance(label, str) or not label.strip():
+        raise InputError(f"a label must be some text, not {label!r}")
+    return label
+
+
+def _path(path: str | os.PathLike[str], folder: Path) -> Path:
+    return folder / Path(path).expanduser()
+
+
+def _digest(*parts: Any) -> str:
+    digest = sha256()
+    for part in parts:
+        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+    return digest.hexdigest()[:16]
