@@ -21,6 +21,7 @@ _EXPORTS = {
     "stats.independence": ["independence_test", "independence_tests"],
     "stats.separators": ["minimum_separator", "discrepancy"],
     "search.learning": ["learn"],
+    "search.exact.local_scores": ["save_local_scores"],
     "search.result": ["Result"],
     "search.methods": [
         "BenedictDsep",
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from fastbn.network.fitting import fit as fit
     from fastbn.network.generator import random_network as random_network
     from fastbn.network.network import Network as Network
+    from fastbn.search.exact.local_scores import save_local_scores as save_local_scores
     from fastbn.search.learning import learn as learn
     from fastbn.search.methods import (
         GES as GES,

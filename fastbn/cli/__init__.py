@@ -31,9 +31,10 @@ COMMANDS = {
     "sample": "Draw rows from a network.",
     "benchmark": "Run a grid of networks, sizes, seeds and methods.",
     "report": "Make tables and plots from a grid's results.",
+    "local-scores": "Write scored parent sets for GOBNILP or MINOBS.",
 }
 # Watching for compilation imports Numba, which the other commands do without.
-_COMPILED = {"cross_validate", "fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark"}
+_COMPILED = {"fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark", "local_scores"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
@@ -83,8 +84,8 @@ def _run(arguments: list[str]) -> int:
         default_parameter=Parameter(negative_iterable=(), json_list=False, show_default=_default_text),
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
-        module = name.replace("-", "_")
-        app.command(f"fastbn.cli.commands.{module}:{module}", name=name, help=summary, sort_key=position)
+        function = name.replace("-", "_")
+        app.command(f"fastbn.cli.commands.{function}:{function}", name=name, help=summary, sort_key=position)
     try:
         command, bound, _ = app.parse_args(
             _with_dash_as_path(arguments), print_error=False, exit_on_error=False

@@ -20,6 +20,11 @@ def repeated_rows(data: Dataset) -> Dataset:
     return _with_rows(data, np.arange(len(data.weights)).repeat(data.weights), None)
 
 
+def rows_at(data: Dataset, rows: np.ndarray) -> Dataset:
+    """A copy of the rows at these positions, each with a weight of one."""
+    return _with_rows(data, rows, None)
+
+
 def distinct_rows(data: Dataset) -> Dataset:
     """Each row once with its total weight, in an order that depends on the rows' values and masks alone."""
     check_whole(data.weights)

@@ -1,4 +1,4 @@
-"""A clock that stands still while kernels are compiled, and a notice that they are."""
+"""Clocks that stand still while kernels are compiled, and a notice that they are."""
 
 import os
 import threading
@@ -12,16 +12,19 @@ from numba.core import event
 class _CompilerClock(event.Listener):
     """Adds up the time during which some thread compiles or loads a kernel."""
 
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
+    def __init__(self, timer: Callable[[], float]) -> None:
+        self.timer, self.lock = timer, threading.Lock()
         self.depth = 0
         # When the clock was stopped, if it is, and the time lost before. One value, so reading needs no lock.
         self.state: tuple[float | None, float] = None, 0.0
+        event.register("numba:compiler_lock", self)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=lambda: setattr(self, "lock", threading.Lock()))
 
     def on_start(self, _: object) -> None:
         with self.lock:
             if self.depth == 0:
-                self.state = time.perf_counter(), self.state[1]
+                self.state = self.timer(), self.state[1]
             self.depth += 1
 
     def on_end(self, _: object) -> None:
@@ -29,19 +32,17 @@ class _CompilerClock(event.Listener):
             self.depth -= 1
             stopped, lost = self.state
             if self.depth == 0 and stopped is not None:
-                self.state = None, lost + time.perf_counter() - stopped
+                self.state = None, lost + self.timer() - stopped
 
     def running_time(self) -> float:
         """A clock, in seconds, that stands still while kernels are compiled or loaded."""
         stopped, lost = self.state
-        return (stopped or time.perf_counter()) - lost
+        return (stopped or self.timer()) - lost
 
 
-_clock = _CompilerClock()
-event.register("numba:compiler_lock", _clock)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: setattr(_clock, "lock", threading.Lock()))
-running_time = _clock.running_time
+running_time = _CompilerClock(time.perf_counter).running_time
+# That of all this process's threads, and of the processes that it has waited for.
+processor_time = _CompilerClock(lambda: time.process_time() + sum(os.times()[2:4])).running_time
 
 
 @contextmanager

@@ -41,7 +41,7 @@ def learn(
     Args:
         data: A Dataset, a frame, an array or the path of a table.
         method: A method's settings or name, by default `OrderSearch()`; or a function
-            (data, constraints, seed) that returns a Dag.
+            (data, constraints, seed) that returns a Dag or a Cpdag.
         constraints: What is known about the graph beforehand.
         seed: Fixes every random choice.
         threads: How many threads to use; by default one for each processor. The graph does not depend on it.
@@ -87,11 +87,19 @@ def _misplaced(option: str, method: AnyMethod) -> InputError:
 
 
 def _by_function(run: Run, method: Callable[..., Any]) -> Found:
-    dag = as_dag(method(run.data, run.constraints, run.seed))
+    graph = method(run.data, run.constraints, run.seed)
+    # The function cannot be stopped, but it can be seen to have overrun.
+    with run.until_time_limit():
+        run.workers.check_time()
+    dag = graph.to_dag(strict=False) if isinstance(graph, Cpdag) else as_dag(graph)
     parents = dict(zip(*numbered_families(dag, run.data), strict=True))
     if absent := [name for node, name in enumerate(run.data.names) if node not in parents]:
         raise InputError(f"the graph from {method_name(method)} lacks the columns {listing(absent)}")
-    return Found([parents[node] for node in range(run.n)])
+    found, index = Found([parents[node] for node in range(run.n)]), run.data.index
+    if not isinstance(graph, Cpdag):
+        return found
+    arcs, edges = ([(index(a), index(b)) for a, b in links] for links in (graph.arcs, graph.edges))
+    return found._replace(pattern=(arcs, edges))
 
 
 def _result(run: Run, found: Found, method: AnyMethod) -> Result:

@@ -39,7 +39,7 @@ class Result:
         notes: What else the user should know, a sentence each.
         order: The order of the columns that the method was given or took, if it used one.
         arc_probabilities: Annealing's final probabilities, parents in rows and children in columns.
-        pattern: PC's own CPDAG.
+        pattern: The CPDAG that PC, or the user's own method, gave.
         experiments: The sets of nodes that experiments set together.
     """
 

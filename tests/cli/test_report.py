@@ -70,7 +70,9 @@ def test_a_plot_against_a_swept_setting(report, tmp_path):
 
 def test_files_of_both_formats_together_and_one_still_being_written(results, tmp_path, capsys):
     torn = tmp_path / "torn.jsonl"
-    other = results.read_text().replace('"asia", "rows"', '"other", "rows"').replace('"cores": ', '"cores": 9')
+    other = (
+        results.read_text().replace('"asia", "rows"', '"other", "rows"').replace('"cores": ', '"cores": 9')
+    )
     torn.write_text(content := other[:-100])
     assert main(["report", str(RELEASED), str(torn), "--measures=f1,cpu_seconds"]) == 0
     out = capsys.readouterr().out

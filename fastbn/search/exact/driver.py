@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastbn.errors import InputError
-from fastbn.search.exact.parent_sets import ParentSets
+from fastbn.search.exact.parent_sets import MAX_FAMILIES, ParentSets
 from fastbn.search.exact.settings import Exact
 from fastbn.search.exact.subsets import best_graph
 from fastbn.search.hill_climb.climber import Climber
@@ -13,7 +13,6 @@ from fastbn.stats.scorer import Scorer
 
 SUBSET_BYTES = 9
 FAMILY_BYTES = 48
-MAX_FAMILIES = 300_000_000
 MAX_COLUMNS = 40
 
 
@@ -42,7 +41,7 @@ def exact(run: Run, method: Exact) -> Found:
         run.record(stage="hill climbing", score=climber.score())
         families = []
         for own in sets:
-            families.append(own.worthwhile())
+            families.append(_as_masks(own))
             _check_memory(run, method, sum(len(masks) for masks, _ in families))
         known = (climber.scores - [own.floor for own in sets]).sum()
         starts = np.cumsum([0, *(len(masks) for masks, _ in families)])
@@ -59,3 +58,11 @@ def _check_memory(run: Run, method: Exact, families: int) -> None:
             f"exact search on {run.n:,} columns needs {needed:.3g} GB, over memory_gb={method.memory_gb:g}; "
             f"use order-search, choose fewer columns{', set max_parents' * (families > 0)} or raise memory_gb"
         )
+
+
+def _as_masks(sets: ParentSets) -> tuple[np.ndarray, np.ndarray]:
+    """The worthwhile sets as masks over all nodes, and their gains over the required parents."""
+    members, scores = sets.worthwhile()
+    # The last is NOBODY's.
+    bits = np.append(1 << np.arange(sets.run.n), 0)
+    return bits[members].sum(axis=1) + bits[sets.required].sum(), scores - sets.floor

@@ -1,21 +1,29 @@
 """One child's parent sets, less those that no best graph can use."""
 
 from collections import Counter
+from functools import lru_cache
+from math import comb
 from typing import Any
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.errors import InputError
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.search.run import Run
 from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
 
+MAX_FAMILIES = 300_000_000
 # Parent sets extended at once.
 SETS_AT_ONCE = 1 << 12
 
 
 class ParentSets:
-    """One child's parent sets, as masks over all nodes."""
+    """One child's parent sets.
+
+    A set is known by its size and its rank: the sum of C(slot, k) over its members, where the kth lowest has
+    that slot among the candidates. Ranks sort as bit masks would, and serve for any number of columns.
+    """
 
     def __init__(self, run: Run, scorer: Scorer, child: int) -> None:
         self.run, self.scorer, self.child = run, scorer, child
@@ -42,25 +50,37 @@ class ParentSets:
         )
 
     def worthwhile(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sets that beat all their subsets, best first, and their gains over the required parents."""
+        """The sets that beat all their subsets, best first: their optional members, padded, and their scores."""
         level, best_within = np.zeros(1, np.int64), np.array([self.floor])
-        kept = [(level, best_within)]
+        kept = [(self._slots(level, 0), best_within)]
         for size in range(self.room):
             parts = []
             for first in range(0, len(level), SETS_AT_ONCE):
                 self.run.report("scoring parent sets", self.child / self.run.n)
-                masks, scores, below = self._extend(
-                    level[first : first + SETS_AT_ONCE], size, level, best_within
-                )
+                sets = level[first : first + SETS_AT_ONCE]
+                ranks, scores, below = self._extend(sets, size, level, best_within)
                 better = scores > below + self.scorer.tolerance
-                kept.append((masks[better], scores[better]))
-                parts.append((masks, np.maximum(scores, below)))
+                kept.append((self._slots(ranks[better], size + 1), scores[better]))
+                parts.append((ranks, np.maximum(scores, below)))
             if not parts:
                 break
             level, best_within = map(np.concatenate, zip(*parts, strict=True))
-        masks, scores = map(np.concatenate, zip(*kept, strict=True))
+        scores = np.concatenate([own for _, own in kept])
+        members = np.full((len(scores), max(slots.shape[1] for slots, _ in kept)), NOBODY, VARIABLE)
+        first = 0
+        for slots, _ in kept:
+            members[first : first + len(slots), : slots.shape[1]] = self.candidates[slots]
+            first += len(slots)
         ranking = np.argsort(-scores, kind="stable")
-        return masks[ranking] | sum(1 << parent for parent in self.required), scores[ranking] - self.floor
+        return members[ranking], scores[ranking]
+
+    def _slots(self, ranks: np.ndarray, size: int) -> np.ndarray:
+        """The members of the sets of these ranks, as rising positions among the candidates."""
+        slots, choose = np.empty((len(ranks), size), VARIABLE), _binomials(len(self.candidates), size)
+        for place in reversed(range(size)):
+            slots[:, place] = choose[place + 1].searchsorted(ranks, "right") - 1
+            ranks = ranks - choose[place + 1, slots[:, place]]
+        return slots
 
     def _extend(
         self, sets: np.ndarray, size: int, level: np.ndarray, best_within: np.ndarray
@@ -69,18 +89,32 @@ class ParentSets:
 
         Sorted sets give sorted extensions. A set with a subset missing from `level` was ruled out with it.
         """
-        states, bits = self.run.data.n_states, 1 << self.candidates
-        members = self.candidates[np.nonzero(sets[:, None] & bits)[1]].reshape(len(sets), size)
-        rows, columns = np.nonzero(bits < np.where(sets, sets & -sets, 1 << 62)[:, None])
-        masks = sets[rows] | bits[columns]
-        subsets = masks[:, None] ^ 1 << np.column_stack([members[rows], self.candidates[columns]])
-        places = np.minimum(level.searchsorted(subsets), len(level) - 1)
-        below = np.where(level[places] == subsets, best_within[places], np.inf).max(axis=1)
-        strata = states[members].prod(axis=1, dtype=float)[rows] * states[self.candidates[columns]]
+        states, count = self.run.data.n_states, len(self.candidates)
+        slots = self._slots(sets, size)
+        members = self.candidates[slots]
+        rows, added = np.nonzero(np.arange(count) < slots.min(axis=1, initial=count)[:, None])
+        # Beside a new lowest member, the old ones move up a place; those above a dropped one move back.
+        choose, places = _binomials(count, size + 1), np.arange(size)
+        stayed, moved = choose[places + 1, slots], choose[places + 2, slots]
+        without = (moved - stayed).cumsum(axis=1) - moved + sets[:, None]
+        subsets = np.column_stack([without[rows] + added[:, None], sets[rows]])
+        found = np.minimum(level.searchsorted(subsets), len(level) - 1)
+        below = np.where(level[found] == subsets, best_within[found], np.inf).max(axis=1)
+        strata = states[members].prod(axis=1, dtype=float)[rows] * states[self.candidates[added]]
         hopeful = self._bound(strata, size + 1) > below
-        rows, columns = rows[hopeful], columns[hopeful]
-        changes = np.full((len(sets), len(bits)), NOBODY)
-        changes[rows, columns] = self.candidates[columns]
+        rows, added = rows[hopeful], added[hopeful]
+        changes = np.full((len(sets), count), NOBODY)
+        changes[rows, added] = self.candidates[added]
         parents = np.hstack([np.tile(self.required, (len(sets), 1)), members])
         scores = self.scorer.neighbours(np.full(len(sets), self.child), parents, changes)
-        return masks[hopeful], scores[rows, columns], below[hopeful]
+        return moved.sum(axis=1)[rows] + added, scores[rows, added], below[hopeful]
+
+
+@lru_cache(64)
+def _binomials(count: int, size: int) -> np.ndarray:
+    """C(slot, k) at [k, slot], for each k up to `size` and each slot below `count`."""
+    if comb(count, min(size, count // 2)) >= 2**63:
+        raise InputError(
+            f"there are too many sets of {size} parents among {count:,} columns; set max_parents"
+        )
+    return np.array([[comb(slot, k) for slot in range(count)] for k in range(size + 1)], np.int64)

@@ -243,10 +243,14 @@ def test_an_overrun_is_marked_and_processor_time_counts_work_not_waiting(once):
         return Dag(data.columns)
 
     def delegates(data, constraints, seed):
-        subprocess.run([sys.executable, "-c", "import time\nwhile time.process_time() < 0.2: pass"], check=True)
+        subprocess.run(
+            [sys.executable, "-c", "import time\nwhile time.process_time() < 0.2: pass"], check=True
+        )
         return Dag(data.columns)
 
-    waiting, working = once({"name": waits, "time_limit": 0.1}, {"name": delegates, "time_limit": 999}).itertuples()
+    waiting, working = once(
+        {"name": waits, "time_limit": 0.1}, {"name": delegates, "time_limit": 999}
+    ).itertuples()
     assert (waiting.stopped, working.stopped) == ("time limit", "converged")
     assert waiting.cpu_seconds < working.cpu_seconds > 0.15
 

@@ -72,7 +72,9 @@ def test_a_sweep_is_crossed_and_labelled_as_its_entries_would_be_by_hand(grid):
         (10, 1),
     ]
     assert list(entries)[1] == "hill-climb (sample_size=1, score=bdeu, start=#2)"
-    swept, typed = (load_grid(grid | method(**keys)) for keys in ({"sweep": {"restarts": [2]}}, {"restarts": 2}))
+    swept, typed = (
+        load_grid(grid | method(**keys)) for keys in ({"sweep": {"restarts": [2]}}, {"restarts": 2})
+    )
     assert list(swept.entries) == list(typed.entries)
 
 

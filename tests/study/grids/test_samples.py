@@ -52,7 +52,9 @@ def test_noise_is_crossed_with_the_rest_and_graphs_are_judged_on_clean_rows(grid
     assert frame["noise"].tolist() == ["none"] * 2 + ["gaps=0.1"] * 2 + ["mislabel=0.5"] * 2
     assert frame["recall"][:4].min() >= 0.5 > frame["recall"][4:].max()
     for row in frame.itertuples():
-        assert row.bic == pytest.approx(fastbn.score(Dag(ASIA.dag.nodes, row.arcs), ASIA.sample(2000, seed=1)))
+        assert row.bic == pytest.approx(
+            fastbn.score(Dag(ASIA.dag.nodes, row.arcs), ASIA.sample(2000, seed=1))
+        )
     pd.testing.assert_frame_equal(run(grid, tmp_path / "out.jsonl"), frame)
 
 
@@ -64,7 +66,9 @@ def table():
 def test_a_real_table_from_files(table, run, tmp_path):
     table.assign(note="x").to_csv(tmp_path / "rows.csv", index=False)
     ASIA.dag.save(tmp_path / "true.csv")
-    text = 'tables = [{ table = "rows.csv", truth = "true.csv", drop = ["note"] }]\nmethods = ["hill-climb"]\n'
+    text = (
+        'tables = [{ table = "rows.csv", truth = "true.csv", drop = ["note"] }]\nmethods = ["hill-climb"]\n'
+    )
     (tmp_path / "grid.toml").write_text(text)
     (whole,) = run(tmp_path / "grid.toml", tmp_path / "out.jsonl").itertuples()
     dag = Dag(ASIA.dag.nodes, whole.arcs)

@@ -1,0 +1,54 @@
+"""`fastbn local-scores`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from fastbn.cli.console import progress_bar, show_json, show_table
+from fastbn.cli.outputs import check_output
+from fastbn.cli.search_options import SCORE_HELP, SearchOptions, make_score
+from fastbn.cli.table_options import TableOptions
+
+
+def local_scores(
+    data: Path,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o", metavar="FILE")],
+    score: Annotated[str, Parameter(help=SCORE_HELP, metavar="NAME")] = "bic",
+    sample_size: float | None = None,
+    max_parents: int | None = None,
+    order: Path | None = None,
+    constraints: Path | None = None,
+    threads: int | None = None,
+    json: Annotated[bool, Parameter(negative=())] = False,
+    table: TableOptions | None = None,
+) -> None:
+    """Write each column's best parent sets in the Jaakkola format, and print the columns' numbers in it.
+
+    Args:
+        data: The table, or - for standard input.
+        output: The file to write, such as data.jkl.
+        sample_size: The equivalent sample size of --score bdeu. Default: 1.
+        max_parents: The most parents that a node may have.
+        order: Parents before children: a file of one name a line, or a network's name or file.
+        constraints: A TOML file with any of order, tiers, required, forbidden, allowed and max_parents.
+        threads: How many threads to use. Default: one for each processor.
+        json: Print one JSON object instead of text.
+    """
+    chosen = make_score(score, sample_size)
+    search = SearchOptions(order=order, constraints=constraints, max_parents=max_parents)
+    # The format has no extension of its own.
+    check_output(output, [""], [data, *search.files])
+    dataset, _, rules = search.prepare(table or TableOptions(), data)
+    from fastbn.search.exact.local_scores import save_local_scores
+
+    with progress_bar() as update:
+        columns = save_local_scores(
+            dataset, output, chosen, constraints=rules, threads=threads, progress=lambda p: update(*p[:2])
+        )
+    if json:
+        show_json({"columns": columns})
+    else:
+        show_table(["number", "column"], enumerate(columns), text_columns=2)
