@@ -1,4 +1,4 @@
-"""Plots of a grid's runs: a row of panels for each measure, a column for each sample, a line for each method."""
+"""Plots of a grid: a row of panels for each measure, a column for each sample, a line for each method."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from itertools import cycle
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from fastbn.display.plots import new_figure, saved, tidy
@@ -85,14 +86,16 @@ def plot_runs(runs: pd.DataFrame, measures: Sequence[str], against: str, keep_ti
     for needed in (measures, [against] * (against in _TIMES)):
         if needed and all(values_of(finished, name).isna().all() for name in needed):
             raise InputError(f"no run has {' or '.join(needed)}, so there is nothing to plot")
-    points = _points(finished, against)
+    # Files hold runs as they ended, but panels go by network, then noise, then size.
+    ranks = [finished["rows"], *(pd.factorize(finished[key])[0] for key in ("noise", "network"))]
+    points = _points(finished, against).iloc[np.lexsort(ranks)]
     samples = points.groupby("panel", sort=False)
     if len(samples) * len(measures) > MAX_PANELS:
         raise InputError(f"the plot would have over {MAX_PANELS} panels; choose fewer networks or measures")
 
     across = min(len(samples), _PANELS_ACROSS)
     down = -(-len(samples) // across) * len(measures)
-    names = points["line"].unique()
+    names = points["line"].sort_index().unique()
     legend_columns = max(
         1, min(len(names) // 3, int((1.5 + 4 * across) / (0.8 + 0.085 * min(64, max(map(len, names))))))
     )
@@ -187,7 +190,7 @@ def _scale(panel: Any, points: pd.DataFrame, measure: str, against: str) -> None
     if (measure.endswith("seconds") or measure.startswith("work.")) and y.min() > 0:
         panel.set_yscale("log")
     elif y.min() >= 0:
-        panel.set_ylim(bottom=0)
+        panel.set_ylim(0, 1.05 * y.max() or 1)
     panel.set_xlabel(_AXIS_LABELS.get(against, shortened(against, 40)), parse_math=False)
     panel.set_ylabel(_AXIS_LABELS.get(measure, shortened(measure, 40)), parse_math=False)
     tidy(panel)

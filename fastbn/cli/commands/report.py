@@ -134,7 +134,9 @@ def _chosen(runs: "pd.DataFrame", column: str, names: Sequence[str | None]) -> "
     for name in names:
         check_choice(column, name, runs[column].unique())
     places = runs[column].map({name: i for i, name in enumerate(dict.fromkeys(names))})
-    return runs.loc[places.dropna().sort_values(kind="stable").index] if names else runs
+    return (
+        runs.loc[places.dropna().sort_values(kind="stable").index].reset_index(drop=True) if names else runs
+    )
 
 
 def _show(

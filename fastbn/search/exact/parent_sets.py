@@ -50,7 +50,7 @@ class ParentSets:
         )
 
     def worthwhile(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sets that beat all their subsets, best first: their optional members, padded, and their scores."""
+        """The sets that beat all their subsets, best first: their padded optional members, and scores."""
         level, best_within = np.zeros(1, np.int64), np.array([self.floor])
         kept = [(self._slots(level, 0), best_within)]
         for size in range(self.room):

@@ -151,7 +151,7 @@ def caveats(runs: pd.DataFrame, keep_timed_out: bool) -> list[str]:
         for label, own in runs[runs["error"].notna()].groupby("label", sort=False, observed=True)["error"]
     ]
     if late := _timed_out(runs).sum():
-        fate = "counted as they stood" if keep_timed_out else "left out, which flatters those that finished"
+        fate = "counted as they stood" if keep_timed_out else "left out (--keep-timed-out counts them)"
         labels = listing(runs["label"][_timed_out(runs)].unique())
         notes.append(f"{late:,} of {len(runs):,} runs hit their time limit, and are {fate}: {labels}")
     ran = runs[runs["error"].isna()]

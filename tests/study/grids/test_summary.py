@@ -21,7 +21,7 @@ def test_means_intervals_and_tests_are_scipys_whatever_the_order_of_the_runs(run
     summary = summarize(runs.sample(frac=1, random_state=0), "cpdag_shd", **options).set_index("label")
     ours, expected = summary.loc["ours"], stats.ttest_rel(OURS, THEIRS)
     assert ours[["runs", "mean", "sd", "pairs", "difference", "low", "high", "p"]].tolist() == pytest.approx(
-        [6, OURS.mean(), OURS.std(ddof=1), 6, -2.5, *expected.confidence_interval(0.9), expected.pvalue]
+        [6, OURS.mean(), OURS.std(ddof=1), 6, -14.5 / 6, *expected.confidence_interval(0.9), expected.pvalue]
     )
     assert summary.loc["theirs", "pairs"] == 0
     ranked = summarize(runs, "cpdag_shd", test="wilcoxon", **options)
