@@ -18,7 +18,7 @@ MEASURES = (
     *("bic", "k2", "kullback", "g", "held_out_log_likelihood"),
     *("seconds", "cpu_seconds", "sampling_seconds", "measuring_seconds"),
 )
-WORK = ("tables", "flows")
+WORK = ("tables", "tests", "flows")
 # A run's fields, in the order of the frame's columns.
 _FIRST_FIELDS = (
     *("network", "rows", "seed", "label", "method", "seconds", "bic", "k2", "kullback", "g"),
