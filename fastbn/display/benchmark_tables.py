@@ -70,9 +70,9 @@ def _sheets(
     sheets, sizes = [], sorted(summary["rows"].unique())
     for measure, own in summary.groupby("measure", sort=False):
         most, lines = own[counts[0]].max(), []
-        for names, rows in _grouped(own, keys).items():
+        for named, rows in _grouped(own, keys).items():
             by_size = {row.rows: row for row in rows}
-            lines.append([*names, *cells([by_size.get(size) for size in sizes], most)])
+            lines.append([*named, *cells([by_size.get(size) for size in sizes], most)])
         header = [*headings, *(f"{size:,} rows" for size in sizes)]
         sheets.append(Sheet(f"{measure}: {caption}, n={most}", header, lines, len(keys)))
     return sheets

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from fastbn.cli.console import say, show, show_json, show_table
-from fastbn.cli.outputs import check_output
+from fastbn.cli.names import comma_list
+from fastbn.cli.outputs import check_output, write_all
 from fastbn.display import benchmark_tables
 from fastbn.display.drawing import PICTURE_EXTENSIONS
 from fastbn.errors import InputError, check_choice, import_extra
@@ -49,7 +50,7 @@ class SummaryOptions:
             import_extra("matplotlib", "plot")
         elif self.against != "rows":
             raise InputError("--against chooses a plot's axis; add --plot FILE")
-        return checked_measures([name.strip() for text in self.measures for name in text.split(",")])
+        return checked_measures([name for text in self.measures for name in comma_list(text)])
 
     def check_axis(self, sweeps: Iterable[dict[str, object]]) -> None:
         if self.plot is not None:
@@ -119,14 +120,17 @@ def report(
     if output is not None or style == "csv" or json:
         for note in notes:
             say(f"warning: {note}")
-    if output is not None:
-        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
-            _show(style, summary, sheets, notes)
     if json:
         show_json({"baseline": baseline, "summary": summary.to_dict("records"), "notes": notes})
     elif output is None:
         _show(style, summary, sheets, notes)
-    shown.draw(runs, measures)
+
+    def write_tables(path: Path) -> None:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
+            _show(style, summary, sheets, notes)
+
+    writers = (output, write_tables), (shown.plot, lambda _: shown.draw(runs, measures))
+    write_all((path, write) for path, write in writers if path is not None)
 
 
 def _chosen(runs: "pd.DataFrame", column: str, names: Sequence[str | None]) -> "pd.DataFrame":

@@ -91,7 +91,7 @@ def summary_of(
     """`summarize`, with no warnings."""
     check_choice("test", test, TESTS)
     check_number("confidence", confidence, 0, 1)
-    chosen = () if measures is None else checked_measures(measures)
+    chosen: Sequence[str] = () if measures is None else checked_measures(measures)
     chosen = (
         chosen or [name for name in DEFAULT_MEASURES if values_of(runs, name).notna().any()] or ["seconds"]
     )
