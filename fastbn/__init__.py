@@ -23,6 +23,7 @@ _EXPORTS = {
     "search.learning": ["learn"],
     "search.exact.local_scores": ["save_local_scores"],
     "search.result": ["Result"],
+    "search.strengths.arc_strengths": ["ArcStrengths"],
     "search.methods": [
         "BenedictDsep",
         "BenedictStep",
@@ -44,6 +45,7 @@ _EXPORTS = {
     "network.files": ["load_graph", "load_network", "load_result"],
     "network.generator": ["random_network"],
     "study.bootstrap.driver": ["bootstrap"],
+    "study.posterior.driver": ["posterior"],
     "study.grids.benchmarking": ["benchmark"],
     "study.prediction.cross_validation": ["cross_validate"],
     "study.grids.summary": ["summarize"],
@@ -97,6 +99,7 @@ if TYPE_CHECKING:
         Tan as Tan,
     )
     from fastbn.search.result import Result as Result
+    from fastbn.search.strengths.arc_strengths import ArcStrengths as ArcStrengths
     from fastbn.stats.independence import (
         independence_test as independence_test,
         independence_tests as independence_tests,
@@ -114,6 +117,7 @@ if TYPE_CHECKING:
     from fastbn.study.prediction.classifier import Classifier as Classifier
     from fastbn.study.prediction.cross_validation import cross_validate as cross_validate
     from fastbn.study.grids.summary import summarize as summarize
+    from fastbn.study.posterior.driver import posterior as posterior
 else:
 
     def __getattr__(name: str) -> Any:

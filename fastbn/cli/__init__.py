@@ -19,7 +19,8 @@ from fastbn.errors import InputError, listing
 
 COMMANDS = {
     "learn": "Learn a network from a table.",
-    "bootstrap": "Measure how far each arc can be trusted.",
+    "posterior": "Give each arc's probability.",
+    "bootstrap": "Measure how often each arc is learned from resampled rows.",
     "cross-validate": "Compare methods on held-out rows.",
     "query": "Give the probabilities of a node's states.",
     "fit": "Estimate a graph's probabilities from a table.",
@@ -34,7 +35,7 @@ COMMANDS = {
     "local-scores": "Write scored parent sets for GOBNILP or MINOBS.",
 }
 # Watching for compilation imports Numba, which the other commands do without.
-_COMPILED = {"fit", "predict", "impute", "learn", "bootstrap", "score", "benchmark", "local_scores"}
+_COMPILED = {"fit", "predict", "impute", "learn", "posterior", "bootstrap", "score", "benchmark"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141

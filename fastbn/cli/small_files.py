@@ -50,6 +50,17 @@ def read_arc_values(path: Path, value: str) -> list[tuple[str, str, float]]:
     return triples
 
 
+def read_strengths(path: Path) -> Any:
+    """A frame of the strengths in a CSV file, with their directions if its fourth column is headed so."""
+    import pandas as pd
+
+    frame = pd.DataFrame(read_arc_values(path, "strength"), columns=["parent", "child", "strength"])
+    header, *rows = _rows(path).values() or [[]]
+    if [cell.lower() for cell in header[2:4]] == ["strength", "direction"]:
+        frame["direction"] = pd.to_numeric(["".join(row[3:4]) for row in rows], errors="coerce")
+    return frame
+
+
 def _rows(path: Path) -> dict[int, list[str]]:
     """The filled cells of a small CSV file, by line number."""
     reader = csv.reader(read_text(path).split("\n"), skipinitialspace=True)

@@ -1,36 +1,26 @@
 """Drawings of graphs, by the Graphviz library inside pygraphviz's wheel. No `dot` program is run."""
 
 import os
-import textwrap
-from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import sqrt
 from pathlib import Path
 from typing import Any
 
-from fastbn.display.layout import graphviz, layout_settings
-from fastbn.display.links import Link, Verdict, judged_links, links_of, weighted_links
-from fastbn.display.safe_text import shortened
-from fastbn.errors import check_choice, known_options
-from fastbn.graph.cpdag import Cpdag
-from fastbn.graph.dag import Dag, as_dag
+from fastbn.display.arc_styles import ArcStyles, add_legend
+from fastbn.display.layout import graphviz, lay_out
+from fastbn.display.links import judged_links, links_of, markov_blanket, neighbourhood, weighted_links
+from fastbn.display.node_styles import node_style
+from fastbn.errors import InputError, check_choice, check_integer, known_options, unknown
+from fastbn.graph.constraints import Constraints
+from fastbn.graph.dag import Cpdag, Dag, as_dag
+from fastbn.graph.names import match_names
 from fastbn.output import replacing
 
 PICTURE_EXTENSIONS = (".svg", ".png", ".pdf")
+DRAWING_EXTENSIONS = (*PICTURE_EXTENSIONS, ".dot", ".gv")
 
-_MAX_NUMBERED_LINKS = 60
 # Cairo's images end at 32,767 pixels a side.
 _PNG_DPI, _MAX_PNG_SIDE, _MAX_PNG_PIXELS = 144, 30_000, 24e6
-_THINNEST, _THICKEST = 0.6, 3.6
-_TEXT = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": 14, "fontcolor": "#1a1a1a"}
-_NODE = {"shape": "box", "style": "rounded,filled", "fillcolor": "#eef3f9", "color": "#5b7490"}
-# Each verdict has its own line and arrowhead, so that it survives grey print and colour blindness.
-_STYLES: dict[Verdict, dict[str, Any]] = {
-    "correct": {"color": "#555555"},
-    "added": {"color": "#d55e00", "style": "dashed", "arrowhead": "vee", "penwidth": 2},
-    "missing": {"color": "#0072b2", "style": "dotted", "arrowhead": "empty", "penwidth": 2},
-    "reversed": {"color": "#9c2f8f:invis:#9c2f8f", "penwidth": 1.3},
-}
 
 
 class Drawing:
@@ -43,8 +33,9 @@ class Drawing:
         self._dpi = min(_PNG_DPI, _MAX_PNG_SIDE / max(width, height), sqrt(_MAX_PNG_PIXELS / width / height))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the drawing as SVG, PNG or PDF, by the extension."""
-        picture = self._render(picture_format(path))
+        """Write the drawing as SVG, PNG, PDF or DOT, by the extension."""
+        kind = picture_format(path, DRAWING_EXTENSIONS)
+        picture = self._source.encode() if kind in ("dot", "gv") else self._render(kind)
         with replacing(path) as draft:
             draft.write_bytes(picture)
 
@@ -63,10 +54,10 @@ class Drawing:
         return "<Drawing>"
 
 
-def picture_format(path: str | os.PathLike[str]) -> str:
+def picture_format(path: str | os.PathLike[str], valid: Sequence[str] = PICTURE_EXTENSIONS) -> str:
     """The format that a picture's extension stands for."""
     suffix = Path(path).suffix.lower()
-    check_choice("extension for a picture:", suffix, PICTURE_EXTENSIONS)
+    check_choice("extension for a picture:", suffix, valid)
     return suffix[1:]
 
 
@@ -78,105 +69,111 @@ def draw(
     truth: Any = None,
     strengths: Any = None,
     horizontal: bool | None = None,
+    tiers: Iterable[Iterable[Hashable]] | None = None,
+    around: Any = None,
+    steps: int = 1,
+    blanket: Any = None,
+    labels: Mapping[Hashable, object] | None = None,
+    colours: Mapping[Hashable, str] | None = None,
+    probabilities: bool = False,
+    evidence: Mapping[Hashable, Any] | None = None,
 ) -> Drawing:
-    """Draw a graph, and write it to `path` as SVG, PNG or PDF if that is given.
+    """Draw a graph, and write it to `path` as SVG, PNG, PDF or DOT if that is given.
 
     Args:
-        graph: A Dag, Cpdag, Result or Network; or a Bootstrap, for its consensus with its strengths.
+        graph: A Dag, Cpdag, Result or Network; or the answer of `bootstrap` or `posterior`, for its
+            consensus with its strengths.
         path: The file to write.
         truth: The true graph, against which arcs are marked as added, missing or reversed.
-        strengths: What sets each arc's width: a Bootstrap, a mapping from (parent, child) to a number, or
-            a frame with the columns parent, child and strength or loss.
+        strengths: What sets each arc's width: such an answer, a mapping from (parent, child) to a number,
+            or a frame with the columns parent, child and strength or loss, and perhaps direction.
         horizontal: Whether arcs run from left to right instead of downwards. By default, in broad graphs.
+        tiers: Lists of nodes, each of which gets a row. By default the tiers that the graph was learned with.
+        around: A node or a list of nodes, to draw only those that are near.
+        steps: How many arcs away from `around` a node may be.
+        blanket: A node or a list of nodes, to draw only their Markov blanket.
+        labels: The text to show for some nodes, in place of their names.
+        colours: The colour of some nodes, such as "gold" or "#ffd700".
+        probabilities: Show a Network's probabilities in each node, as bars.
+        evidence: What is known, as in `Network.query`. It turns the bars on.
     """
     if path is not None:
-        picture_format(path)
-    if hasattr(graph, "consensus"):
-        graph, strengths = graph.consensus(), graph if strengths is None else strengths
-    shown: Dag | Cpdag = graph if isinstance(graph, Cpdag) else as_dag(graph)
+        picture_format(path, DRAWING_EXTENSIONS)
+    shown = shown_graph(graph)
+    if isinstance(truth, Cpdag) and isinstance(shown, Dag):
+        shown = shown.cpdag(getattr(graph, "constraints", None), getattr(graph, "experiments", ()))
+    if strengths is None:
+        strengths = getattr(graph, "strengths", None)
     links = links_of(shown) if truth is None else judged_links(shown, truth)
     if strengths is not None:
         links = weighted_links(links, strengths, shown.nodes)
 
-    # Strengths up to 1 are shares, and keep one scale across drawings.
-    strongest = max([1, *(link.strength or 0 for link in links)])
-    layout = _lay_out(shown.nodes, links, strongest, horizontal)
-    legend = [] if truth is None else _verdict_legend(links, isinstance(shown, Cpdag))
-    if strengths is not None:
-        legend += _strength_legend(strongest)
-    _add_legend(layout, legend)
+    names = _Names(shown.nodes)
+    check_integer("steps", steps, 0)
+    near, hubs = names.listed(around), names.listed(blanket)
+    kept = (neighbourhood(links, near, steps) | markov_blanket(links_of(shown), hubs)) or set(shown.nodes)
+    links = [link for link in links if link.tail in kept and link.head in kept]
+    given = getattr(graph, "constraints", None) if tiers is None else Constraints(tiers=tiers)
+    rows = [
+        [node for node in names.listed(list(row)) if node in kept]
+        for row in getattr(given, "tiers", None) or ()
+    ]
+
+    texts, fills, known = (
+        names.keyed("labels", labels),
+        names.keyed("colours", colours),
+        names.keyed("evidence", evidence),
+    )
+    bars = _marginals(graph, known) if probabilities or evidence is not None else {}
+    nodes = {
+        node: node_style(
+            texts.get(node, node), fills.get(node), bars.get(node), node in known, node in near + hubs
+        )
+        for node in shown.nodes
+        if node in kept
+    }
+    styles = ArcStyles(links)
+    layout = lay_out(nodes, {link: styles.style(link) for link in links}, [*filter(None, rows)], horizontal)
+    legend = [] if truth is None else styles.verdict_legend(isinstance(shown, Cpdag))
+    add_legend(layout, legend if strengths is None else legend + styles.strength_legend())
     drawing = Drawing(layout)
     if path is not None:
         drawing.save(path)
     return drawing
 
 
-def _lay_out(
-    nodes: tuple[Hashable, ...], links: list[Link], strongest: float, horizontal: bool | None
-) -> Any:
-    graph = graphviz().AGraph(directed=True, strict=False)
-    settings = layout_settings(nodes, links, horizontal)
-    graph.graph_attr.update(settings, pad=0.15, bgcolor="white", outputorder="edgesfirst")
-    graph.node_attr.update(_TEXT, **_NODE, height=0.36, width=0.45, margin="0.1,0.04")
-    graph.edge_attr.update(_TEXT, fontsize=11, arrowsize=0.8)
-    # Names go into labels only, since 3 and "3" are different nodes with the same text.
-    ids = {node: f"n{i}" for i, node in enumerate(nodes)}
-    for node in nodes:
-        graph.add_node(ids[node], label=_label(node))
-    for link in links:
-        style = {**_STYLES[link.verdict], "dir": "forward" if link.directed else "none"}
-        if link.strength is not None:
-            style["penwidth"] = _width(link.strength, strongest)
-            if len(links) <= _MAX_NUMBERED_LINKS:
-                style["label"] = f" {_number(link.strength)} "
-        graph.add_edge(ids[link.tail], ids[link.head], **style)
-    graph.layout("dot")
-    return graph
+def shown_graph(graph: Any) -> Dag | Cpdag:
+    """The graph that stands for an answer. PC learns a class, of which its DAG is only one member."""
+    graph = getattr(graph, "pattern", None) or graph
+    return graph if isinstance(graph, Cpdag) else as_dag(graph)
 
 
-def _label(name: Hashable) -> str:
-    """A name as Graphviz must be given it: it would read escapes, entities and text within <> as markup."""
-    lines = textwrap.wrap(shortened(name, 90), 24, break_long_words=False, break_on_hyphens=False)
-    escapes = str.maketrans({"\\": "\\\\", "&": "&amp;", "<": "&lt;", ">": "&gt;"})
-    return "\\n".join(line.translate(escapes) for line in lines) or " "
+def _marginals(network: Any, evidence: Mapping[Hashable, Any]) -> Mapping[Hashable, Any]:
+    if not hasattr(network, "query"):
+        raise InputError("a graph has no probabilities to show; draw fastbn.fit(graph, data)")
+    return network.marginals(evidence)
 
 
-def _width(strength: float, strongest: float) -> float:
-    share = max(strength, 0) / strongest
-    # Score losses span orders of magnitude, and would leave all but a few arcs hair-thin.
-    return round(_THINNEST + (_THICKEST - _THINNEST) * (share**2 if strongest == 1 else sqrt(share)), 2)
+class _Names:
+    """Finds the nodes that options name. The text "3" finds the node 3."""
 
+    def __init__(self, nodes: tuple[Hashable, ...]) -> None:
+        self._nodes = nodes
 
-def _number(strength: float) -> str:
-    return f"{strength:.2f}" if abs(strength) < 10 else f"{strength:,.0f}"
+    def listed(self, given: Any) -> list[Hashable]:
+        """The nodes for one name or several, or none for None."""
+        several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+        one = not several or (isinstance(given, tuple) and given in self._nodes)
+        names = [] if given is None else [given] if one else list(given)
+        found = match_names([name for name in names if isinstance(name, Hashable)], self._nodes)
+        for name in names:
+            if not isinstance(name, Hashable) or name not in found:
+                raise unknown("node", name, self._nodes)
+        return [found[name] for name in names]
 
-
-def _verdict_legend(links: list[Link], of_classes: bool) -> list[tuple[str, dict[str, Any]]]:
-    counts = Counter(link.verdict for link in links)
-    words = {"reversed": "oriented otherwise"} if of_classes else {}
-    return [(f"{counts[name]} {words.get(name, name)}", style) for name, style in _STYLES.items()]
-
-
-def _strength_legend(strongest: float) -> list[tuple[str, dict[str, Any]]]:
-    shown = (1, 0.5) if strongest == 1 else (strongest, strongest / 10)
-    return [
-        (f"strength {_number(value)}", {**_STYLES["correct"], "penwidth": _width(value, strongest)})
-        for value in shown
-    ]
-
-
-def _add_legend(graph: Any, entries: list[tuple[str, dict[str, Any]]]) -> None:
-    """Put sample arcs under the finished layout, where they cannot disturb it. Lengths are in points."""
-    if not entries:
-        return
-    left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
-    line, text, row = 46, 24 + 8 * max(len(words) for words, _ in entries), 24
-    fitting = int((right - left) // (line + text))
-    across = len(entries) if fitting >= len(entries) else 2
-    for i, (words, style) in enumerate(entries):
-        x, y = left + i % across * (line + text), bottom - row * (i // across + 1.3)
-        graph.add_node(f"from{i}", shape="point", style="invis", width=0.01, height=0.01, pos=f"{x},{y}")
-        place = {"pos": f"{x + line + text / 2},{y}", "width": text / 72, "height": row / 72}
-        graph.add_node(f"to{i}", label=f"{words}\\l", shape="none", style="solid", fixedsize=True, **place)
-        graph.add_edge(f"from{i}", f"to{i}", **style)
-    graph.graph_attr["bb"] = f"{left},{y - row / 2},{max(right, left + across * (line + text))},{top}"
+    def keyed(self, option: str, given: Any) -> dict[Hashable, Any]:
+        """A mapping by node."""
+        if given is not None and not hasattr(given, "items"):
+            raise InputError(f"{option} must be a mapping with nodes as its keys, not {type(given).__name__}")
+        values = {} if given is None else dict(given.items())
+        return dict(zip(self.listed(list(values)), values.values(), strict=True))

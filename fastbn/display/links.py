@@ -1,15 +1,15 @@
 """What a drawing shows of each pair of joined nodes: its direction, its verdict and its strength."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from math import isfinite
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from fastbn.errors import InputError
+from fastbn.errors import InputError, check_number
 from fastbn.graph.comparison import compare
-from fastbn.graph.cpdag import Cpdag
-from fastbn.graph.dag import Arc, Dag, as_dag, renamed
+from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag, renamed
 from fastbn.graph.names import match_names
+from fastbn.search.strengths.votes import sure
 
 Verdict = Literal["correct", "added", "missing", "reversed"]
 
@@ -22,6 +22,7 @@ class Link(NamedTuple):
     directed: bool
     verdict: Verdict = "correct"
     strength: float | None = None
+    doubtful: bool = False  # whether too few graphs point it this way for it to have a head
 
 
 def links_of(graph: Dag | Cpdag) -> list[Link]:
@@ -32,9 +33,13 @@ def links_of(graph: Dag | Cpdag) -> list[Link]:
 
 def judged_links(graph: Dag | Cpdag, truth: Any) -> list[Link]:
     """The graph's links with their verdicts, then those it lacks. A CPDAG is judged by the true CPDAG."""
-    compare(Dag(graph.nodes), truth)  # Refuses a truth with other nodes.
-    true_dag = as_dag(truth, like=graph.nodes)
-    true_links = links_of(true_dag.cpdag() if isinstance(graph, Cpdag) else true_dag)
+    compare(Dag(graph.nodes), Dag(truth.nodes) if isinstance(truth, Cpdag) else truth)  # Refuses other nodes.
+    if isinstance(truth, Cpdag):
+        names = match_names(truth.nodes, graph.nodes)
+        true_links = links_of(Cpdag(graph.nodes, renamed(truth.arcs, names), renamed(truth.edges, names)))
+    else:
+        true_dag = as_dag(truth, like=graph.nodes)
+        true_links = links_of(true_dag.cpdag() if isinstance(graph, Cpdag) else true_dag)
     unmatched = {frozenset((link.tail, link.head)): link for link in true_links}
     links = []
     for link in links_of(graph):
@@ -54,25 +59,52 @@ def weighted_links(links: list[Link], strengths: Any, nodes: tuple[Hashable, ...
     names = match_names({node for arc in given for node in arc}, nodes)
     if given and not names:
         raise InputError("the strengths name none of the graph's nodes")
-    values = dict(zip(renamed(given, names), given.values(), strict=True))
-    return [
-        link._replace(strength=values.get((link.tail, link.head), values.get((link.head, link.tail))))
-        for link in links
-    ]
+    forward = dict(zip(renamed(given, names), given.values(), strict=True))
+    backward = {(b, a): (s, None if d is None else 1 - d) for (a, b), (s, d) in forward.items()}
+    figures, weighted = backward | forward, []
+    for link in links:
+        strength, direction = figures.get((link.tail, link.head), (None, None))
+        if direction is not None and not sure(direction) and link.directed and link.verdict != "missing":
+            # A line with no head points no way, so not the wrong one.
+            link = link._replace(doubtful=True, verdict="added" if link.verdict == "added" else "correct")
+        weighted.append(link._replace(strength=strength))
+    return weighted
 
 
-def _by_arc(strengths: Any) -> dict[Arc, float]:
-    strengths = getattr(strengths, "strengths", strengths)
+def _by_arc(strengths: Any) -> dict[Arc, tuple[float, float | None]]:
+    """Each arc's strength, and its direction if that is given."""
+    strengths, directions = getattr(strengths, "strengths", strengths), {}
     columns = list(getattr(strengths, "columns", ()))
     if {"parent", "child"} <= set(columns) and {"strength", "loss"} & set(columns):
-        arcs = zip(strengths["parent"], strengths["child"], strict=True)
+        arcs = list(zip(strengths["parent"], strengths["child"], strict=True))
+        directions = dict(zip(arcs, strengths["direction"], strict=True)) if "direction" in columns else {}
         strengths = dict(zip(arcs, strengths["strength" if "strength" in columns else "loss"], strict=True))
     if not isinstance(strengths, Mapping) or not all(isinstance(a, tuple) and len(a) == 2 for a in strengths):
         raise InputError(
-            "strengths must be a Bootstrap, {(parent, child): number}, "
+            "strengths must be the answer of bootstrap or posterior, {(parent, child): number}, "
             "or a frame with the columns parent, child and strength or loss"
         )
     for (parent, child), value in strengths.items():
         if not isinstance(value, Real) or not isfinite(value):
             raise InputError(f"the strength of {parent!r} -> {child!r} must be a number, not {value!r}")
-    return {arc: float(value) for arc, value in strengths.items()}
+    for (parent, child), value in directions.items():
+        check_number(f"the direction of {parent!r} -> {child!r}", value, 0, 1, closed=True)
+    return {arc: (float(value), directions.get(arc)) for arc, value in strengths.items()}
+
+
+def neighbourhood(links: list[Link], centres: Iterable[Hashable], steps: int) -> set[Hashable]:
+    """The nodes that are at most so many links from one of the centres."""
+    near = set(centres)
+    for _ in range(steps):
+        reached = {end for link in links if link.tail in near or link.head in near for end in link[:2]}
+        if reached <= near:
+            break
+        near |= reached
+    return near
+
+
+def markov_blanket(links: list[Link], centres: Collection[Hashable]) -> set[Hashable]:
+    """The centres, their neighbours and their children's other parents, which a whole class shares."""
+    arcs = [link for link in links if link.directed]
+    children = {arc.head for arc in arcs if arc.tail in centres}
+    return neighbourhood(links, centres, 1) | {arc.tail for arc in arcs if arc.head in children}

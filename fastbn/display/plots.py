@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from fastbn.display.drawing import picture_format
@@ -113,7 +114,8 @@ def tidy(panel: Any) -> None:
 def saved(figure: Figure, path: str | os.PathLike[str] | None) -> Figure:
     """The figure, after writing it if there is a path."""
     if path is not None:
-        kind = picture_format(path)
+        # In memory first: after a failed write, matplotlib raises an error of its own for a PDF.
+        figure.savefig(picture := BytesIO(), format=picture_format(path), dpi=150)
         with replacing(path) as draft:
-            figure.savefig(draft, format=kind, dpi=150)
+            draft.write_bytes(picture.getvalue())
     return figure

@@ -15,7 +15,7 @@ from fastbn.errors import InputError
 
 # The newest version of each kind of document. Release 0.1.0 takes any other kind of version 1 for a plain
 # graph, so a kind that must not be read that way starts at 2.
-KINDS = {"graph": 1, "result": 1, "network": 1, "cpdag": 2}
+KINDS = {"graph": 1, "result": 1, "network": 1, "cpdag": 2, "strengths": 2}
 
 # What a malformed document raises while its parts are taken out and rebuilt.
 DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)

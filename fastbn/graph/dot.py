@@ -1,12 +1,13 @@
 """Graphviz's DOT language."""
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fastbn.graph.names import distinct_texts
 
 if TYPE_CHECKING:
-    from fastbn.graph.dag import Dag
+    from fastbn.graph.dag import Arc, Dag
 
 
 def quoted(text: str) -> str:
@@ -16,8 +17,13 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: f"\\\\x{ord(match[0]):02x}", text) + '"'
 
 
-def dot_text(dag: "Dag") -> str:
-    """The graph in DOT, isolated nodes included."""
+def dot_text(dag: "Dag", styles: "Mapping[Arc, Mapping[str, str]] | None" = None) -> str:
+    """The graph in DOT, isolated nodes included, with the attributes that `styles` gives its arcs."""
     ids = {node: quoted(text) for node, text in distinct_texts(dag.nodes).items()}
-    statements = [*ids.values(), *(f"{ids[parent]} -> {ids[child]}" for parent, child in dag.arcs)]
+    statements = list(ids.values())
+    for parent, child in dag.arcs:
+        style = ", ".join(
+            f"{key}={quoted(text)}" for key, text in (styles or {}).get((parent, child), {}).items()
+        )
+        statements.append(f"{ids[parent]} -> {ids[child]}" + (style and f" [{style}]"))
     return "digraph {\n" + "".join(f"  {statement};\n" for statement in statements) + "}"

@@ -19,6 +19,7 @@ from fastbn.network.network import Network
 from fastbn.network.saving import FORMATS
 from fastbn.search.result import Result
 from fastbn.search.storage import rebuild_result
+from fastbn.search.strengths.arc_strengths import ArcStrengths, rebuild_strengths
 from fastbn.tables.messages import warn
 from fastbn.text import read_text
 
@@ -48,16 +49,19 @@ def load_graph(source: FilePath, *, both_ways: bool = False) -> Any:
     return loaded if isinstance(loaded, Cpdag) else as_dag(loaded)
 
 
-def load_result(path: FilePath) -> Result:
-    """A result that was saved as JSON. The user's own method or score comes back as its name alone."""
+def load_result(path: FilePath) -> Any:
+    """The Result of `learn`, or the ArcStrengths of `posterior` or `bootstrap`, that was saved as JSON.
+
+    The user's own method or score comes back as its name alone.
+    """
     loaded = load_any(path)
-    if not isinstance(loaded, Result):
+    if not isinstance(loaded, Result | ArcStrengths):
         raise InputError(f"{path} holds a {type(loaded).__name__}, not a saved result; use fastbn.load_graph")
     return loaded
 
 
 def load_any(source: FilePath, both_ways: bool = True) -> Any:
-    """Whatever the source holds: a Dag, a Cpdag, a Result or a Network."""
+    """Whatever the source holds: a Dag, a Cpdag, a Result, an ArcStrengths or a Network."""
     if not isinstance(source, str | PathLike):
         raise InputError(f"expected a network's name or a path, not {type(source).__name__}")
     if listed := parse_model_string(str(source)):
@@ -120,6 +124,7 @@ _REBUILDERS: dict[str, Callable[[Dag, Mapping[str, Any]], Any]] = {
     "graph": lambda dag, _: dag,
     "cpdag": lambda dag, parts: Cpdag(dag.nodes, dag.arcs, parts["edges"]),
     "result": rebuild_result,
+    "strengths": rebuild_strengths,
     "network": _network,
 }
 

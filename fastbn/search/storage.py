@@ -14,7 +14,7 @@ from fastbn.graph.dag import Cpdag, Dag
 from fastbn.graph.document import document_text
 from fastbn.graph.files import FilePath, extension, graph_parts, save_graph, write_lines
 from fastbn.graph.names import canonical_key, label_index
-from fastbn.search.methods import make_method, method_name
+from fastbn.search.methods import AnyMethod, make_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.settings import Method
 from fastbn.stats.score_names import Bayes, BDeu
@@ -39,13 +39,15 @@ def save_result(result: Result, path: FilePath) -> None:
     if extension(path) != ".json":
         save_graph(result.dag, path)
         return
+    write_lines(path, [document_text("result", result_parts(result))])
+
+
+def result_parts(result: Result) -> dict[str, Any]:
+    """The parts of a result's document."""
     pattern, matrix = result.pattern, result.arc_probabilities
-    parts = {
+    return {
         **graph_parts(result.dag),
-        "method": _stored(result.method),
-        "constraints": {
-            f.name: _lists(getattr(result.constraints, f.name), f.name) for f in fields(Constraints)
-        },
+        **search_parts(result.method, result.constraints),
         **{
             name: getattr(result, name)
             for name in ("score", "score_name", "seed", "seconds", "stopped", "steps")
@@ -57,7 +59,17 @@ def save_result(result: Result, path: FilePath) -> None:
         "experiments": [sorted(nodes, key=canonical_key) for nodes in result.experiments],
         "arc_probabilities": None if matrix is None else _sparse(matrix),
     }
-    write_lines(path, [document_text("result", parts)])
+
+
+def search_parts(method: AnyMethod, constraints: Constraints) -> dict[str, Any]:
+    """The parts that say what was searched for."""
+    limits = {f.name: _lists(getattr(constraints, f.name), f.name) for f in fields(Constraints)}
+    return {"method": _stored(method), "constraints": limits}
+
+
+def rebuild_search(parts: Mapping[str, Any]) -> dict[str, Any]:
+    """The method and the constraints that `search_parts` wrote."""
+    return {"method": _restored(parts["method"]), "constraints": Constraints(**parts["constraints"])}
 
 
 def rebuild_result(dag: Dag, parts: Mapping[str, Any]) -> Result:
@@ -65,8 +77,7 @@ def rebuild_result(dag: Dag, parts: Mapping[str, Any]) -> Result:
     pattern, matrix = parts["pattern"], parts["arc_probabilities"]
     return Result(
         dag=dag,
-        method=_restored(parts["method"]),
-        constraints=Constraints(**parts["constraints"]),
+        **rebuild_search(parts),
         score=float(parts["score"]),
         score_name=str(parts["score_name"]),
         seed=parts["seed"],

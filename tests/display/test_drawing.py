@@ -1,8 +1,11 @@
+import re
 import subprocess
 import sys
 from itertools import combinations, pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -11,7 +14,7 @@ from fastbn import Dag, InputError, draw
 from fastbn.display import layout
 from fastbn.display.links import judged_links
 
-pytest.importorskip("pygraphviz")
+pygraphviz = pytest.importorskip("pygraphviz")
 
 TRUE = Dag("abcde", [("a", "b"), ("b", "c"), ("c", "d")])
 LEARNED = Dag("abcde", [("a", "b"), ("c", "b"), ("d", "e")])
@@ -121,6 +124,131 @@ def test_stronger_arcs_are_wider(strengths):
     assert width(drawn["n0->n1"]) > width(drawn["n1->n2"]) > width(drawn["n2->n3"]) > 0
 
 
+def headed(arc):
+    return arc.find("{*}polygon") is not None
+
+
+def places(drawing):
+    """Where each node's text is, downwards."""
+    groups = svg(drawing).iterfind(".//{*}g[@class='node']/{*}text")
+    return {text.text: float(text.get("y")) for text in groups}
+
+
+def test_an_arc_of_doubtful_direction_has_no_head_and_is_not_reversed():
+    rows = [("a", "b", 1, 0.53), ("b", "c", 1, 0.8), ("d", "c", 1, 0.9)]
+    frame = pd.DataFrame(rows, columns=["parent", "child", "strength", "direction"])
+    drawing = draw(TRUE, strengths=frame, truth=Dag("abcde", [("b", "a"), ("b", "c")]))
+    assert [headed(arcs(drawing)[name]) for name in ("n0->n1", "n1->n2", "n2->n3")] == [False, True, False]
+    assert {"direction in doubt", "0 reversed", "1 added"} <= set(texts(drawing))
+
+
+def test_the_truth_may_be_a_class():
+    drawing = draw(Dag("abcde", [("b", "a"), ("b", "c"), ("c", "d")]), truth=TRUE.cpdag())
+    assert {"3 correct", "0 oriented otherwise"} <= set(texts(drawing))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"horizontal": True}, {"tiers": [["HR", "CO", "BP"], ["CVP", "TPR"]]}]
+)
+def test_no_line_crosses_a_label(options):
+    alarm = fastbn.load_network("alarm").dag
+    drawn = arcs(draw(alarm, strengths=dict.fromkeys(alarm.arcs, 0.88), **options)).values()
+    t = np.linspace(0, 1, 40)[:, None]
+    bezier = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    points = []
+    for path in (path for arc in drawn for path in arc.iterfind("{*}path")):
+        controls = np.array(re.findall(r"-?[\d.]+", path.get("d")), float).reshape(-1, 2)
+        points += [bezier @ controls[i : i + 4] for i in range(0, len(controls) - 1, 3)]
+    labels = [text for arc in drawn for text in arc.iterfind("{*}text")]
+    centres = np.array([(float(text.get("x")), float(text.get("y")) - 4) for text in labels])
+    assert len(labels) == len(alarm.arcs)
+    assert not (np.abs(np.vstack(points)[:, None] - centres) < (11, 4.5)).all(axis=2).any()
+
+
+@pytest.mark.parametrize("strengths", [None, dict.fromkeys(TRUE.arcs, 1)])
+def test_tiers_lie_in_rows_even_against_the_arcs(strengths):
+    drawing = draw(TRUE, tiers=[["d", "e"], ["a", "b"]], strengths=strengths)
+    y = places(drawing)
+    assert y["d"] == y["e"] < y["a"] == y["b"]
+    heads = [
+        arc.find("{*}polygon").get("points").split()[0]
+        for name, arc in arcs(drawing).items()
+        if name[0] == "n"
+    ]
+    tops = sorted(float(head.split(",")[1]) for head in heads)
+    assert len(tops) == 3
+    assert tops[0] < (y["d"] + y["a"]) / 2
+
+
+def test_an_answer_is_drawn_in_the_tiers_that_it_was_learned_with():
+    tiers = [["asia", "smoke"], ["tub", "lung", "either", "bronc"], ["xray", "dysp"]]
+    frame = fastbn.load_network("asia").sample(2000, seed=0)
+    y = places(draw(fastbn.learn(frame, "hill-climb", constraints=fastbn.Constraints(tiers=tiers))))
+    (top,), (middle,), (bottom,) = ({y[node] for node in tier} for tier in tiers)
+    assert top < middle < bottom
+
+
+def test_a_part_alone():
+    alarm = fastbn.load_network("alarm").dag
+    for node in ("HR", "VENTLUNG", "HISTORY"):
+        for graph in (alarm, alarm.cpdag()):
+            assert set(texts(draw(graph, blanket=node))) == {node, *alarm.markov_blanket(node)}
+        assert set(texts(draw(alarm, around=node))) == {node, *alarm.parents(node), *alarm.children(node)}
+    chain = Dag(range(layout.MAX_NODES + 1), pairwise(range(layout.MAX_NODES + 1)))
+    assert texts(draw(chain, around=["0", 9], steps=2)) == [*"012789", "10", "11"]
+
+
+def test_colours_and_labels():
+    drawing = draw(TRUE, labels={"a": "<b>Age</b>"}, colours={"a": "navy", "b": "#ffd700"})
+    first, second = list(svg(drawing).iterfind(".//{*}g[@class='node']"))[:2]
+    assert [(part.text, part.get("fill")) for part in first[1:]] == [
+        (None, "#000080"),
+        ("<b>Age</b>", "white"),
+    ]
+    assert [part.get("fill") for part in second[1:]] == ["#ffd700", "#1a1a1a"]
+
+
+def test_bars_show_the_probabilities_given_the_evidence():
+    asia = fastbn.load_network("asia")
+    drawing = draw(asia, evidence={"xray": "yes"})
+    nodes = {node.findtext("{*}text"): node for node in svg(drawing).iterfind(".//{*}g[@class='node']")}
+    assert "xray (given)" in nodes
+    chance = asia.query("lung", {"xray": "yes"})["yes"]
+    words = [text.text.strip() for text in nodes["lung"].iterfind("{*}text")]
+    assert words == ["lung", "yes", f"{chance:.1%}", "no", f"{1 - chance:.1%}"]
+    corners = [
+        np.array(re.findall(r"-?[\d.]+", bar.get("points")), float)
+        for bar in nodes["lung"].iterfind("{*}polygon")
+    ]
+    filled, empty = (np.ptp(points[::2]) for points in corners[:2])
+    assert filled / (filled + empty) == pytest.approx(chance, abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
+def test_states_stay_text_and_many_share_a_bar():
+    states = ["<b>", "a&amp;", "\\N\\", '"', "<=-5"]
+    frame = pd.DataFrame({"</td>\\G": states * 12, "many": [f"s{i % 12}" for i in range(60)]})
+    words = {text.strip() for text in texts(draw(fastbn.fit(Dag(frame.columns), frame), probabilities=True))}
+    assert {*states, "</td>\\G", "5 others", "41.7%"} <= words
+
+
+def test_dot_keeps_what_is_drawn(tmp_path):
+    draw(TRUE, tmp_path / "g.dot", strengths={("a", "b"): 0.625})
+    graph = pygraphviz.AGraph(str(tmp_path / "g.dot"))
+    assert graph.get_edge("n0", "n1").attr["strength"] == "0.625"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("name", ["g.svg", "g.png", "g.pdf"])
+def test_a_full_disk_gets_one_line(tmp_path, capfd, name):
+    (tmp_path / name).symlink_to("/dev/full")
+    result = fastbn.learn(fastbn.load_network("asia").sample(200, seed=0), "hill-climb")
+    for show in (draw, fastbn.plot_trace):
+        with pytest.raises(InputError, match=f"^cannot write .*{name}: No space left on device$"):
+            show(result, tmp_path / name)
+    assert capfd.readouterr() == ("", "")
+
+
 def test_broad_graphs_lie_on_their_side_unless_told():
     star = Dag(range(40), [(0, leaf) for leaf in range(1, 40)])
     for horizontal, tall in ((None, True), (False, False)):
@@ -137,6 +265,13 @@ def test_broad_graphs_lie_on_their_side_unless_told():
         (TRUE, {"strengths": [1, 2, 3]}, "strengths must be"),
         (TRUE, {"strengths": {("a", "b"): float("nan")}}, "must be a number"),
         (TRUE, {"strengths": {("x", "y"): 1}}, "none of the graph's nodes"),
+        (TRUE, {"around": "aa"}, "unknown node 'aa'"),
+        (TRUE, {"blanket": [["a"]]}, "unknown node"),
+        (TRUE, {"tiers": [["a"], ["z"]]}, "unknown node 'z'"),
+        (TRUE, {"labels": ["A"]}, "labels must be a mapping"),
+        (TRUE, {"colours": {"a": "red:blue"}}, "is no colour"),
+        (TRUE, {"colors": {}}, "did you mean 'colours'"),
+        (TRUE, {"probabilities": True}, r"fastbn.fit\(graph, data\)"),
         (Dag(range(layout.MAX_NODES + 1)), {}, "over the limit"),
         (Dag(range(80), combinations(range(80), 2)), {}, "too tangled"),
     ],

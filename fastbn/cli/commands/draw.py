@@ -6,12 +6,18 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from fastbn.cli.console import compiling_notice
+from fastbn.cli.evidence import parse_assignments, parse_evidence
+from fastbn.cli.inputs import read_data_for, read_network
+from fastbn.cli.names import comma_list, matcher
 from fastbn.cli.outputs import check_output
-from fastbn.cli.small_files import read_arc_values
+from fastbn.cli.small_files import read_strengths
 from fastbn.cli.table_options import TableOptions
 from fastbn.display import drawing
 from fastbn.errors import InputError
-from fastbn.graph.dag import as_dag
+from fastbn.graph.dag import Dag
+from fastbn.graph.files import extension
+
+_Nodes = Annotated[tuple[str, ...], Parameter(metavar="A,B")]
 
 
 def draw(
@@ -24,34 +30,83 @@ def draw(
     strengths: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     data: Annotated[Path | None, Parameter(metavar="TABLE")] = None,
     horizontal: Annotated[bool | None, Parameter(negative="--vertical")] = None,
+    tier: _Nodes = (),
+    around: _Nodes = (),
+    steps: int = 1,
+    blanket: _Nodes = (),
+    label: Annotated[tuple[str, ...], Parameter(metavar="NODE=TEXT")] = (),
+    colour: Annotated[tuple[str, ...], Parameter(alias="--color", metavar="NODE=COLOUR")] = (),
+    probabilities: Annotated[bool, Parameter(negative=())] = False,
+    evidence: Annotated[tuple[str, ...], Parameter(alias="-e", metavar="NODE=STATE")] = (),
     table: TableOptions | None = None,
 ) -> None:
     """Draw a graph as SVG, PNG or PDF.
 
     Args:
         graph: A graph, result or network file, or a bundled network's name.
-        output: The .svg, .png or .pdf file to write.
+        output: The .svg, .png, .pdf or .dot file to write.
         truth: The true network's name or file. Arcs are marked as added, missing or reversed.
         cpdag: Draw the equivalence class, in which arcs that could point either way have no head.
-        strengths: Weight the arcs by a CSV file with the columns parent, child and strength.
-        data: Weight the arcs by the BIC that is lost on this table if each is removed.
+        strengths: Weight the arcs by the .json of posterior or bootstrap, or by a CSV file with the columns
+            parent, child, strength and perhaps direction.
+        data: Weight the arcs by the BIC that is lost on this table if each is removed. With
+            --probabilities or --evidence, fit the graph on it instead.
         horizontal: Whether arcs run from left to right or downwards. Default: whichever is more compact.
+        tier: Nodes to put in one row; repeat for each row. Default: the tiers of the search.
+        around: Draw only these nodes and those near them.
+        steps: How many arcs away from --around a node may be.
+        blanket: Draw only these nodes and their Markov blanket.
+        label: The text to show for a node; repeat for several.
+        colour: A node's colour, such as gold or #ffd700; repeat for several.
+        probabilities: Show each node's probabilities as bars.
+        evidence: Show the bars given what was seen; repeat for several nodes.
     """
-    check_output(output, drawing.PICTURE_EXTENSIONS, [graph, truth, strengths, data])
-    if strengths is not None and data is not None:
+    check_output(output, drawing.DRAWING_EXTENSIONS, [graph, truth, strengths, data])
+    bars = probabilities or bool(evidence)
+    if strengths is not None and data is not None and not bars:
         raise InputError("--strengths and --data both set the arcs' widths; keep one")
+    if cpdag and bars:
+        raise InputError("bars belong to a network, not to its class; leave out --cpdag")
     from fastbn.network.files import load_any, load_graph
 
     loaded = load_any(graph)
-    true_graph = None if truth is None else load_graph(truth)
-    weights: Any = None
-    if strengths is not None:
-        weights = {(parent, child): value for parent, child, value in read_arc_values(strengths, "strength")}
+    shown = drawing.shown_graph(loaded)
+    constraints, nodes = getattr(loaded, "constraints", None), shown.nodes
+    if cpdag and isinstance(shown, Dag):
+        shown = shown.cpdag(constraints, getattr(loaded, "experiments", ()))
+    with compiling_notice(watch=bars or data is not None):
+        network = read_network(graph, data, table) if bars else None
+        drawing.draw(
+            network or shown,
+            output,
+            truth=None if truth is None else load_graph(truth),
+            strengths=_weights(loaded, strengths, None if bars else data, table),
+            horizontal=horizontal,
+            tiers=[_listed((row,), nodes) for row in tier] or getattr(constraints, "tiers", None),
+            around=_listed(around, nodes),
+            steps=steps,
+            blanket=_listed(blanket, nodes),
+            labels=parse_assignments(label, nodes, "TEXT"),
+            colours=parse_assignments(colour, nodes, "COLOUR"),
+            evidence=None if network is None else parse_evidence(evidence, network),
+        )
+
+
+def _listed(texts: tuple[str, ...], nodes: tuple[Any, ...]) -> list[Any]:
+    """The node of each text's name, or else those that it lists."""
+    match = matcher(nodes)
+    return [match(name) for text in texts for name in ([text] if match(text) in nodes else comma_list(text))]
+
+
+def _weights(loaded: Any, strengths: Path | None, data: Path | None, table: TableOptions | None) -> Any:
     if data is not None:
-        from fastbn.cli.inputs import read_data_for
         from fastbn.stats.scores import arc_losses
 
-        with compiling_notice(watch=True):
-            weights = arc_losses(loaded, read_data_for(loaded, table, data))
-    shown = getattr(loaded, "pattern", None) or (as_dag(loaded).cpdag() if cpdag else loaded)
-    drawing.draw(shown, output, truth=true_graph, strengths=weights, horizontal=horizontal)
+        return arc_losses(loaded, read_data_for(loaded, table, data))
+    if strengths is None:
+        return getattr(loaded, "strengths", None)
+    if extension(strengths) != ".json":
+        return read_strengths(strengths)
+    from fastbn.network.files import load_any
+
+    return load_any(strengths)

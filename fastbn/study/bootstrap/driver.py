@@ -1,7 +1,7 @@
 """The bootstrap: learn again from resampled rows, and count how often each arc comes back."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -14,12 +14,13 @@ from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.data.resampling import distinct_rows, renumbered, resampled
 from fastbn.errors import InputError, check_integer, known_options
 from fastbn.graph.constraints import Constraints
-from fastbn.graph.dag import Arc, Cpdag, Dag
+from fastbn.graph.dag import Arc, Cpdag
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
 from fastbn.search.rules import Rules
 from fastbn.search.run import Progress
-from fastbn.study.consensus import Bootstrap, Limits, count_votes
+from fastbn.search.strengths.arc_strengths import ArcStrengths
+from fastbn.search.strengths.votes import count_votes, limits_on
 from fastbn.study.jobs.dispatch import Lost, check_executor, run_all
 from fastbn.study.jobs.warming import warm_up
 from fastbn.workers import MAX_THREADS, available_threads
@@ -38,7 +39,7 @@ def bootstrap(
     seed: int = 0,
     threads: int | None = None,
     progress: Callable[[Progress], object] | None = None,
-) -> Bootstrap:
+) -> ArcStrengths:
     """Learn a graph from each of many resamples of the rows, and give each arc's strength and direction.
 
     The answer does not depend on the order of rows or columns, on the executor or on the threads.
@@ -68,15 +69,11 @@ def bootstrap(
     data = distinct_rows(as_dataset(data))
     rules = Rules(constraints, data)
 
-    def optional(parent: Hashable, child: Hashable) -> bool:
-        return bool(rules.allows(data.index(parent), data.index(child)))
-
     arcs: Counter[Arc] = Counter()
     edges: Counter[Arc] = Counter()
     job = _Replicate(data, method, constraints, int(seed))
     with closing(_graphs(job, replicates, executor, threads or available_threads())) as graphs:
-        for done, graph in enumerate(graphs, 1):
-            cpdag = graph if isinstance(graph, Cpdag) else graph.cpdag(constraints)
+        for done, cpdag in enumerate(graphs, 1):
             arcs.update(cpdag.arcs)
             edges.update(cpdag.edges)
             if progress is not None:
@@ -84,19 +81,13 @@ def bootstrap(
                 progress(Progress(stage, done / replicates, perf_counter() - started))
 
     votes = count_votes(arcs, edges)
-    limits = Limits(
-        required=[
-            (data.names[p], data.names[c]) for c, parents in enumerate(rules.required) for p in parents
-        ],
-        optional={arc for v in votes for arc in (v[:2], v[1::-1]) if optional(*arc)},
-        max_parents=rules.max_parents,
-    )
-    return Bootstrap(data.columns, votes, int(replicates), limits)
+    origin = {"schema": data.schema, "method": method, "constraints": constraints, "seed": int(seed)}
+    return ArcStrengths(data.columns, votes, int(replicates), limits_on(votes, rules, data), **origin)
 
 
 @dataclass
 class _Replicate:
-    """Given a replicate's number, learns its graph."""
+    """Given a replicate's number, learns its equivalence class."""
 
     distinct: Dataset
     method: AnyMethod
@@ -104,7 +95,7 @@ class _Replicate:
     seed: int
     abandoned: bool = False
 
-    def __call__(self, number: int) -> Dag | Cpdag:
+    def __call__(self, number: int) -> Cpdag:
         rng = np.random.default_rng([self.seed, number])
         data, seed = resampled(self.distinct, rng), int(rng.integers(2**31))
         # Ties broken alike would lead every replicate into one local optimum, and make its errors look sure.
@@ -113,7 +104,7 @@ class _Replicate:
         result = learn(
             data, self.method, constraints=self.constraints, seed=seed, threads=1, progress=self._check_wanted
         )
-        return result.dag if result.pattern is None else result.pattern
+        return result.cpdag
 
     def _check_wanted(self, _: Progress) -> None:
         # Ctrl-C reaches the main thread alone, which passes it on to the others this way.
@@ -121,10 +112,8 @@ class _Replicate:
             raise CancelledError
 
 
-def _graphs(
-    job: _Replicate, replicates: int, executor: Executor | None, threads: int
-) -> Generator[Dag | Cpdag]:
-    """Each replicate's graph, as it is found."""
+def _graphs(job: _Replicate, replicates: int, executor: Executor | None, threads: int) -> Generator[Cpdag]:
+    """Each replicate's class, as it is found."""
     if executor is None and threads == 1:
         yield from map(job, range(replicates))
         return

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 import fastbn
-from fastbn.study.consensus import Bootstrap, Limits, count_votes, estimate_threshold
+from fastbn.search.strengths.consensus import estimate_threshold
+from fastbn.search.strengths.votes import Limits, count_votes
 
 
 def tally(nodes, arcs=(), edges=(), *, required=(), banned=(), max_parents=99):
     optional = set(permutations(nodes, 2)) - {*banned, *required, *(arc[::-1] for arc in required)}
     votes = count_votes(Counter(dict(arcs)), Counter(dict(edges)))
-    return Bootstrap(nodes, votes, 10, Limits(list(required), optional, max_parents))
+    return fastbn.ArcStrengths(nodes, votes, 10, Limits(list(required), optional, max_parents))
 
 
 def test_strength_and_direction():

@@ -1,0 +1,129 @@
+"""What `fastbn bootstrap` and `fastbn posterior` write and print."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from fastbn.cli.console import counted, show, show_json, show_table
+from fastbn.cli.outputs import check_output, with_gzip, write_all
+from fastbn.display.drawing import PICTURE_EXTENSIONS, draw
+from fastbn.errors import InputError, check_number, import_extra
+from fastbn.graph.arc_list import name_cell
+from fastbn.graph.files import GRAPH_EXTENSIONS, NETWORK_EXTENSIONS, extension, write_lines
+from fastbn.search.methods import method_name
+
+if TYPE_CHECKING:
+    from fastbn.data.dataset import Dataset
+    from fastbn.search.strengths.arc_strengths import ArcStrengths
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class StrengthOutputs:
+    """The consensus and the files to write.
+
+    Attributes:
+        threshold: The least strength of an arc of the consensus, from 0 to 1. Default: estimated.
+        output: A file to write; repeat for several. .json holds the whole answer. The others hold the
+            consensus: .bif, .xml, .net and .xdsl fitted, .csv as arcs, and .dot, .svg, .png and .pdf with
+            its strengths.
+        strengths: A .csv file for the strength and direction of every pair that was ever joined.
+        json: Print one JSON object instead of text.
+    """
+
+    threshold: float | None = None
+    output: Annotated[tuple[Path, ...], Parameter(alias="-o", metavar="FILE")] = ()
+    strengths: Annotated[Path | None, Parameter(metavar="FILE")] = None
+    json: Annotated[bool, Parameter(negative=())] = False
+
+    def check(self, inputs: Sequence[Path], best: Sequence[Path] = ()) -> None:
+        """Refuse what could not be written. `best` are the files for the posterior's best graph."""
+        if self.threshold is not None:
+            check_number("--threshold", self.threshold, 0, 1, closed=True)
+        for path in (*self.output, *best):
+            check_output(
+                path, [*with_gzip(NETWORK_EXTENSIONS + GRAPH_EXTENSIONS), *PICTURE_EXTENSIONS], inputs
+            )
+            if extension(path) in PICTURE_EXTENSIONS:
+                import_extra("pygraphviz", "plot")
+        if self.strengths is not None:
+            check_output(self.strengths, with_gzip([".csv"]), inputs)
+        uses: dict[Path, str] = {}
+        for flag, paths in {"-o": self.output, "--strengths": [self.strengths], "--best": best}.items():
+            for path in filter(None, paths):
+                if (other := uses.setdefault(path.resolve(), flag)) != flag:
+                    raise InputError(f"{path} is given for both {other} and {flag}; choose two names")
+
+    def deliver(self, found: "ArcStrengths", dataset: "Dataset", best: Sequence[Path] = ()) -> None:
+        """Write the files first, so that a closed pipe loses none, and print the answer even if one fails."""
+        if self.threshold is not None:
+            found.threshold = self.threshold
+        writers = [(path, partial(_write, found, dataset)) for path in self.output]
+        writers += [(path, partial(_write, found.best, dataset)) for path in best]
+        if self.strengths is not None:
+            writers.append((self.strengths, partial(_write_strengths, found)))
+        try:
+            write_all(writers)
+        finally:
+            if self.json:
+                show_json(_fields(found))
+            else:
+                _show(found, "estimated" if self.threshold is None else "given")
+
+
+def _write(answer: Any, dataset: "Dataset", path: Path) -> None:
+    if extension(path) in PICTURE_EXTENSIONS:
+        draw(answer, path)
+    elif extension(path) in NETWORK_EXTENSIONS:
+        from fastbn.network.fitting import fit
+
+        fit(answer, dataset).save(path)
+    else:
+        answer.save(path)
+
+
+def _write_strengths(found: "ArcStrengths", path: Path) -> None:
+    rows = found.strengths.itertuples(index=False)
+    lines = (f"{name_cell(a)},{name_cell(b)},{strength:.6g},{way:.6g}" for a, b, strength, way in rows)
+    write_lines(path, [",".join(found.strengths.columns), *lines])
+
+
+def _fields(found: "ArcStrengths") -> dict[str, Any]:
+    fields = {
+        "nodes": found.nodes,
+        "arcs": found.dag.arcs,
+        "method": found.method and method_name(found.method),
+        **{name: getattr(found, name) for name in ("seed", "replicates", "threshold")},
+        "strengths": found.strengths.to_dict("records"),
+    }
+    if found.best is None:
+        return fields
+    best = {"arcs": found.best.dag.arcs, "score": found.best.score, "score_name": found.best.score_name}
+    return fields | {"agreement": found.agreement, "best": best}
+
+
+def _show(found: "ArcStrengths", origin: str) -> None:
+    from fastbn.search.strengths.arc_strengths import consensus_figures
+
+    figures = consensus_figures(found)
+    if figures:
+        rows = (
+            [f"{a} -> {b}", f"{strength:.3f}", f"{way:.3f}"] for (a, b), (strength, way) in figures.items()
+        )
+        show_table(["arc", "strength", "direction"], rows)
+        show()
+    voters = counted(found.replicates, "replicate" if found.best is None else "sampled graph")
+    show(
+        f"{counted(len(figures), 'arc')} in the consensus of {voters}, "
+        f"at the threshold {found.threshold:.3g} ({origin}); "
+        f"{counted(len(found.strengths) - len(figures), 'other pair')} left out"
+    )
+    if found.best is not None:
+        show(
+            f"the chains agree on {found.agreement:.0%} of the likely pairs; the best graph has "
+            f"{counted(len(found.best.dag.arcs), 'arc')}, {found.best.score_name} {found.best.score:,.2f}"
+        )

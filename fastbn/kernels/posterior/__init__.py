@@ -1,0 +1,1 @@
+"""Sampling graphs in proportion to exp(score)."""

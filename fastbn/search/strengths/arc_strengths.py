@@ -1,0 +1,179 @@
+"""What `bootstrap` and `posterior` return, and its JSON document."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, InitVar, dataclass
+from typing import Any
+
+import pandas as pd
+
+from fastbn.data.schema import Schema
+from fastbn.errors import check_integer, check_number, known_options
+from fastbn.graph.constraints import Constraints
+from fastbn.graph.dag import Arc, Dag
+from fastbn.graph.document import document_text
+from fastbn.graph.dot import dot_text
+from fastbn.graph.files import FilePath, extension, graph_parts, write_lines
+from fastbn.graph.names import canonical_key
+from fastbn.search.methods import AnyMethod
+from fastbn.search.result import Result
+from fastbn.search.storage import rebuild_result, rebuild_search, result_parts, search_parts
+from fastbn.search.strengths.consensus import consensus_of, estimate_threshold
+from fastbn.search.strengths.sampled_graphs import SampledGraphs
+from fastbn.search.strengths.votes import Limits, Votes, sure
+
+
+@dataclass(eq=False, repr=False)
+class ArcStrengths:
+    """How far each arc can be believed, from many graphs of one table.
+
+    Attributes:
+        nodes: Every column in use.
+        replicates: The number of graphs that voted.
+        strengths: A row for each pair that was ever joined, strongest first. `strength` is the share of
+            graphs that join the pair, and `direction` the share of those with `parent` -> `child`, which
+            is at least a half. An edge whose direction a graph's class leaves open counts half each way.
+        threshold: The least strength of an arc of the consensus. It is estimated, and may be set.
+        schema: How the table was encoded.
+        method: The bootstrap's method, or the search that the posterior started from, with its score.
+        constraints: The constraints as given.
+        seed: The seed as given.
+        best: The posterior's graph of the highest score.
+        graphs: The posterior's sampled graphs, a chain after a chain.
+        agreement: The share of the likely pairs on whose strength the posterior's chains agree.
+    """
+
+    nodes: Sequence[Hashable]
+    votes: InitVar[Sequence[Votes]]
+    replicates: int
+    limits: InitVar[Limits]
+    _: KW_ONLY
+    schema: Schema | None = None
+    method: AnyMethod | None = None
+    constraints: Constraints | None = None
+    seed: int | None = None
+    best: Result | None = None
+    graphs: SampledGraphs | None = None
+    agreement: float | None = None
+
+    def __post_init__(self, votes: Sequence[Votes], limits: Limits) -> None:
+        self.nodes, self._limits = tuple(self.nodes), limits
+        self._votes = sorted(votes, key=lambda v: (-v.total, v.backward - v.forward, canonical_key(v[:2])))
+        strength = [v.total / self.replicates for v in self._votes]
+        direction = [(v.forward + v.undirected / 2) / v.total for v in self._votes]
+        self.threshold = estimate_threshold(strength)
+        self.strengths = pd.DataFrame(
+            {
+                # As objects, or pandas would turn the names 1 and 2.5 into floats.
+                "parent": pd.Series([v.parent for v in self._votes], dtype=object),
+                "child": pd.Series([v.child for v in self._votes], dtype=object),
+                "strength": pd.Series(strength, dtype=float),
+                "direction": pd.Series(direction, dtype=float),
+            }
+        )
+
+    @known_options
+    def consensus(self, threshold: float | None = None) -> Dag:
+        """The graph of the pairs of at least this strength, by default `self.threshold`.
+
+        Required arcs enter first, then the rest by strength. One that would close a cycle or pass
+        `max_parents` is reversed if some graph supports that and it fits, and is otherwise left out.
+        """
+        threshold = self.threshold if threshold is None else threshold
+        check_number("threshold", threshold, 0, 1, closed=True)
+        kept = [v for v in self._votes if v.total / self.replicates >= threshold]
+        return consensus_of(self.nodes, kept, self._limits)
+
+    @property
+    def dag(self) -> Dag:
+        """The consensus, which `fit`, `score` and `compare` use when they are given this answer."""
+        return self.consensus()
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole answer as .json, the consensus with its strengths as .dot, or its arcs as .csv."""
+        if extension(path) == ".json":
+            write_lines(path, [document_text("strengths", _parts(self))])
+        elif extension(path) in (".dot", ".gv"):
+            figures = consensus_figures(self)
+            write_lines(path, [dot_text(self.dag, {arc: _dot_style(*figures[arc]) for arc in figures})])
+        else:
+            self.dag.save(path)
+
+    def __repr__(self) -> str:
+        source = "Bootstrap of {} replicates" if self.best is None else "Posterior of {} graphs"
+        strong = sum(self.strengths["strength"] >= self.threshold)
+        agreement = "" if self.agreement is None else f", agreement {self.agreement:.2f}"
+        return (
+            f"<{source.format(self.replicates)}: {len(self.nodes)} nodes, "
+            f"{strong} of {len(self._votes)} arcs at strength {self.threshold:.3g} or more{agreement}>"
+        )
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from fastbn.display.notebook import mimebundle
+
+        return mimebundle(self)
+
+
+def consensus_figures(found: ArcStrengths) -> dict[Arc, tuple[float, float]]:
+    """The strength of each arc of the consensus, and the share that points its way; strongest first."""
+    arcs, figures = set(found.dag.arcs), {}
+    for parent, child, strength, direction in found.strengths.itertuples(index=False):
+        if (parent, child) in arcs:
+            figures[parent, child] = strength, direction
+        elif (child, parent) in arcs:
+            figures[child, parent] = strength, 1 - direction
+    return figures
+
+
+def _dot_style(strength: float, direction: float) -> dict[str, str]:
+    return {
+        "strength": f"{strength:.6g}",
+        "direction": f"{direction:.6g}",
+        "label": f"{strength:.2f}",
+        "penwidth": f"{0.6 + 3 * strength**2:.2f}",
+        "dir": "forward" if sure(direction) else "none",
+    }
+
+
+def _parts(found: ArcStrengths) -> dict[str, Any]:
+    required, optional, max_parents = found._limits
+    method, constraints = found.method, found.constraints
+    return {
+        **graph_parts(found.dag),
+        **{name: getattr(found, name) for name in ("replicates", "threshold", "seed", "agreement")},
+        "votes": [list(v) for v in found._votes],
+        "limits": {
+            "required": [*map(list, required)],
+            "optional": [*map(list, sorted(optional, key=canonical_key))],
+            "max_parents": max_parents,
+        },
+        "schema": None if found.schema is None else found.schema.to_dict(),
+        "search": None if method is None or constraints is None else search_parts(method, constraints),
+        "best": None if found.best is None else result_parts(found.best),
+        "graphs": None if found.graphs is None else found.graphs.parts(),
+    }
+
+
+def rebuild_strengths(dag: Dag, parts: Mapping[str, Any]) -> ArcStrengths:
+    """The answer that `save` wrote."""
+    limits, votes = parts["limits"], [Votes(*row) for row in parts["votes"]]
+    schema, search, best, graphs = (parts[name] for name in ("schema", "search", "best", "graphs"))
+    check_integer("replicates", parts["replicates"], max([1, *(v.total for v in votes)]))
+    required, optional = ([(a, b) for a, b in limits[name]] for name in ("required", "optional"))
+    found = ArcStrengths(
+        dag.nodes,
+        votes,
+        parts["replicates"],
+        Limits(required, set(optional), limits["max_parents"]),
+        **({} if search is None else rebuild_search(search)),
+        schema=None if schema is None else Schema.from_dict(schema),
+        seed=parts["seed"],
+        best=None if best is None else rebuild_result(Dag(best["nodes"], best["arcs"]), best),
+        graphs=None if graphs is None else SampledGraphs(dag.nodes, **graphs),
+        agreement=None if parts["agreement"] is None else float(parts["agreement"]),
+    )
+    found.threshold = parts["threshold"]
+    if found.dag != dag:
+        raise ValueError("the arcs are not the consensus of the votes")
+    return found

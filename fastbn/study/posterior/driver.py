@@ -1,0 +1,164 @@
+"""The posterior: sample graphs in proportion to exp(score), and count how often each arc is in them."""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fastbn.data.dataset import Dataset, as_dataset
+from fastbn.errors import DataWarning, InputError, check_integer, check_number, known_options
+from fastbn.graph.constraints import Constraints
+from fastbn.graph.dag import Arc, Dag
+from fastbn.kernels.clock import running_time
+from fastbn.search.learning import learn
+from fastbn.search.methods import OrderSearch
+from fastbn.search.result import Result
+from fastbn.search.rules import Rules
+from fastbn.search.run import Progress
+from fastbn.search.settings import MAX_CANDIDATES
+from fastbn.search.strengths.arc_strengths import ArcStrengths
+from fastbn.search.strengths.votes import limits_on
+
+completions = None
+from fastbn.stats.score_names import Score
+from fastbn.stats.scorer import Scorer
+from fastbn.study.posterior.sample import Sample
+from fastbn.study.posterior.scored_families import Parents, ScoredFamilies, choose_candidates
+from fastbn.study.posterior.walkers import Walkers
+from fastbn.workers import Workers
+
+MAX_CHAINS, MAX_SAMPLES = 64, 10**12
+# By default there are this many families in all the graphs, within the bounds on the graphs.
+DEFAULT_FAMILIES, FEWEST_GRAPHS, MOST_GRAPHS = 32_000, 1000, 8000
+# The most that was measured: for a node in one sampled graph, and for each candidate of a node.
+DRAW_BYTES, CANDIDATE_BYTES = 32, 4000
+# Chains dispute a pair if two give it strengths this far apart.
+DISPUTED = 0.3
+LEAST_AGREEMENT = 0.9
+# Graphs are sampled on this many completions of a table with unknown cells.
+COMPLETIONS = 8
+
+
+@known_options
+def posterior(
+    data: Any,
+    constraints: Constraints | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    *,
+    score: Score = "bayes",
+    samples: int | None = None,
+    chains: int = 4,
+    effort: float = 1.0,
+    candidates: int = 20,
+    memory_gb: float = 2.0,
+    progress: Callable[[Progress], object] | None = None,
+) -> ArcStrengths:
+    """Sample graphs in proportion to exp(score), and give each arc's probability and direction.
+
+    The answer does not depend on the order of rows or columns, or on the threads.
+
+    Args:
+        data: A Dataset, a frame, an array or a path.
+        constraints: What every graph must honour.
+        seed: Fixes every random choice.
+        threads: How many threads to use; by default one for each processor.
+        score: Any score that `learn` takes.
+        samples: How many graphs to keep. By default 1,000, and more for under 32 columns.
+        chains: How many chains share them. Their agreement is reported, with a warning if it is poor.
+        effort: A multiple of the default work between two graphs of a chain.
+        candidates: How many nodes may be a node's parents, besides those that it has in the best graph.
+        memory_gb: A problem that could need more memory than this, besides the table's, is refused.
+        progress: A function that is given (stage, fraction, seconds) now and then.
+    """
+    began, method = running_time(), OrderSearch(score)
+    check_integer("chains", chains, 2, MAX_CHAINS)
+    check_number("effort", effort, 0, 1e6)
+    check_integer("candidates", candidates, 1, MAX_CANDIDATES)
+    check_number("memory_gb", memory_gb, 0, 1e6)
+    workers, data = Workers(threads), as_dataset(data)
+    if samples is None:
+        samples = min(max(DEFAULT_FAMILIES // len(data.names), FEWEST_GRAPHS), MOST_GRAPHS)
+    check_integer("samples", samples, chains, MAX_SAMPLES)
+    _check_memory(len(data.names), int(samples), candidates, memory_gb)
+
+    def report(stage: str, fraction: float | None = None) -> None:
+        if progress is not None:
+            progress(Progress(stage, fraction, running_time() - began))
+
+    best = learn(
+        data, method, constraints=constraints, seed=seed, threads=threads, progress=_till_done(progress)
+    )
+    rules, rng = Rules(best.constraints, data, workers.threads), np.random.default_rng(seed)
+    start = [sorted(map(data.index, best.dag.parents(name))) for name in data.names]
+    sample = Sample(data, best.constraints, int(samples))
+    count = min(COMPLETIONS, math.ceil(samples / chains)) if data.has_unknown else 1
+    for number, table in enumerate(
+        completions(data, start, count, seed, workers) if data.has_unknown else [data]
+    ):
+        where = f"completion {number + 1} of {count}: " * (count > 1)
+        report(f"{where}scoring families")
+        scorer = Scorer(table, getattr(best.method, "score", score), workers)
+        families = ScoredFamilies(scorer, rules, choose_candidates(scorer, rules, start, candidates))
+        walkers = Walkers(families, start, chains, effort, rng)
+        walkers.warm_up(partial(report, f"{where}warming up"))
+        length = len(range(number, math.ceil(samples / chains), count))
+        draws = walkers.draw(length, report=partial(report, f"{where}sampling graphs"))
+        sample.add(families, draws.graphs)
+        if table is data:
+            best = _better(best, families.parents(walkers.summit(draws)), scorer, data)
+    votes, agreement = sample.votes(partial(report, "counting votes")), _agreement(sample.spreads(), effort)
+    report("done", 1.0)
+    return ArcStrengths(
+        data.columns,
+        votes,
+        int(samples),
+        limits_on(votes, rules, data),
+        **{name: getattr(best, name) for name in ("schema", "method", "constraints", "seed")},
+        best=best,
+        graphs=sample.graphs(),
+        agreement=agreement,
+    )
+
+
+def _check_memory(n: int, samples: int, candidates: int, memory_gb: float) -> None:
+    graphs, families = samples * (n + 1) * DRAW_BYTES, n * min(candidates, n) * CANDIDATE_BYTES
+    if graphs + families > memory_gb * 1e9:
+        raise InputError(
+            f"{samples:,} graphs of {n:,} columns need {(graphs + families) / 1e9:.3g} GB, over memory_gb="
+            f"{memory_gb:g}; lower {'samples' if graphs > families else 'candidates'}, or raise memory_gb"
+        )
+
+
+def _agreement(spreads: dict[Arc, float], effort: float) -> float:
+    """The share of the likely pairs on which the chains agree, with a warning if it is low."""
+    agreement = 1 - sum(spread > DISPUTED for spread in spreads.values()) / max(len(spreads), 1)
+    if agreement < LEAST_AGREEMENT:
+        a, b = max(spreads, key=spreads.__getitem__)
+        warnings.warn(
+            f"the chains agree on only {agreement:.0%} of the likely pairs, and least on {a!r} and {b!r}, "
+            f"so the strengths are rough; try effort={effort * 10:g} (--effort), or more samples",
+            DataWarning,
+            stacklevel=4,
+        )
+    return agreement
+
+
+def _till_done(progress: Any) -> Any:
+    """The user's callback, without the search's word that all is done."""
+    return (lambda now: now.stage == "done" or progress(now)) if callable(progress) else progress
+
+
+def _better(best: Result, parents: Parents, scorer: Scorer, data: Dataset) -> Result:
+    """The search's result, with this graph in it if that scores higher."""
+    score, names = scorer.total(parents), data.names
+    if score <= best.score + scorer.tolerance:
+        return best
+    arcs = sorted((parent, child) for child, own in enumerate(parents) for parent in own)
+    note = f"Sampling found a graph that scores {score - best.score:.3g} above the search's."
+    dag = Dag(data.columns, [(names[parent], names[child]) for parent, child in arcs])
+    return replace(best, dag=dag, score=score, notes=(*best.notes, note))
