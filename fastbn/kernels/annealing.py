@@ -40,6 +40,7 @@ class Proposals(NamedTuple):
     """What the paper's local search keeps."""
 
     per_arc: int
+    failures_only: bool  # whether the count starts again after each success
     tabu: np.ndarray  # for each node, a checksum of each of its latest rows of probabilities
     randoms: np.ndarray  # each node's generator
 
@@ -187,7 +188,9 @@ def propose(
     """The paper's local search: draw a random arc's probability by Eq. 11, and keep it if F rises."""
     for node in nodes:
         random, recent = proposals.randoms[node], proposals.tabu[node]
-        for _ in range(proposals.per_arc * arcs.slots[node]):
+        counted = 0
+        while counted < proposals.per_arc * arcs.slots[node]:
+            counted += 1
             slot = signed(uniform(random) * arcs.slots[node])
             old, new = arcs.logits[node, slot], beta * (2.0 * _normal(random) - 1.0)
             checksum = _checksum(arcs, node, slot, new)
@@ -200,6 +203,8 @@ def propose(
             gain = _expectation(scoring, arcs, node, slot, low, high)
             if _entropy(new) - _entropy(old) + beta * (gain if new > old else -gain) > 0.0:
                 _set_logit(arcs, node, slot, new)
+                if proposals.failures_only:
+                    counted = 0
                 for place in range(len(recent) - 1, -1, -1):
                     recent[place] = recent[place - 1] if place > 0 else checksum
 

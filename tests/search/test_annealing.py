@@ -113,6 +113,16 @@ def test_the_random_update_never_lowers_the_sampled_f():
     assert values[-1] > values[0] + 10
 
 
+def test_stopping_after_failures_goes_on_from_where_as_many_proposals_end():
+    def objective(seed, **stop):
+        annealer = started(FRAME, seed=seed, update="random", samples=50, **stop)
+        annealer.update(annealer.nodes, 2)
+        return annealer.entropy + 2 * annealer.expected_score
+
+    gains = [objective(seed, failures=2) - objective(seed, proposals=2) for seed in range(5)]
+    assert min(gains) > 0
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_sliding_keeps_probability_on_forward_arcs_and_the_totals_true(seed):
     annealer = started(FRAME, ordered=False, seed=seed, exact_expectation=True)

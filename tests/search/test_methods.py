@@ -18,6 +18,7 @@ BAD = {
         "samples": [0, 2.5],
         "tabu_length": [-1],
         "proposals": [0],
+        "failures": [0],
         "candidates": [0, 64],
         "update": ["meanfield"],
         "measure": ["chi"],

@@ -62,7 +62,7 @@ class Annealer:
             np.full((n, method.tabu_length), np.nan),
             random.integers(1, 1 << 63, (n, 8), np.uint64),
         )
-        self._proposals = Proposals(method.proposals, tabu, randoms)
+        self._proposals = Proposals(method.failures or method.proposals, bool(method.failures), tabu, randoms)
         self._state = self.arcs.logits, self.arcs.samples, self.arcs.totals, self.keys, tabu, randoms
         self._tied = ties(rules.required)
 

@@ -25,6 +25,7 @@ class DeterministicAnnealing(ScoredMethod):
         exact_expectation: Sum over all parent sets instead of sampling, for up to 16 candidates.
         tabu_length: How many recent matrices the random update may not return to.
         proposals: Random proposals for each candidate arc at each beta.
+        failures: Instead, propose until this many for each candidate arc have failed in a row.
         candidates: The most candidate parents that a node has at a time.
         measure: How candidates are ranked, given the parents found so far.
         filter_alpha: Drop a pair whose chi-square p-value is above this and that fails filter_information.
@@ -47,6 +48,7 @@ class DeterministicAnnealing(ScoredMethod):
     exact_expectation: bool = False
     tabu_length: int = 10
     proposals: int = 5
+    failures: int | None = None
     candidates: int = 8
     measure: Literal["gain", "mutual-information", "discrepancy", "shielding"] = "gain"
     filter_alpha: float | None = None
@@ -71,6 +73,8 @@ class DeterministicAnnealing(ScoredMethod):
             check_integer("samples", self.samples, 1, 100_000)
         check_integer("tabu_length", self.tabu_length, 0, 10_000)
         check_integer("proposals", self.proposals, 1, 10_000)
+        if self.failures is not None:
+            check_integer("failures", self.failures, 1, 10_000)
         most = MAX_EXACT_CANDIDATES if self.exact_expectation else MAX_CANDIDATES - 1
         check_integer("candidates", self.candidates, 1, most)
         if self.filter_alpha is not None:
