@@ -24,6 +24,49 @@ METHOD_NAMES = {
 }
 
 
+def disagreements(benedict, annealing_by_network):
+    """The papers' claims that we doubt, each with our figure."""
+
+    def both(figure):
+        return " and ".join(f"{figure(algorithm)} in -{algorithm}" for algorithm in ALGORITHMS)
+
+    def times(variant, other, rows=LARGEST):
+        def ratio(name):
+            return _time_ratio(
+                _own(benedict, f"{name} {variant}", LARGEST), _own(benedict, f"{name} {other}", rows)
+            )
+
+        return both(lambda name: f"{ratio(name):.2f}")
+
+    def errors(rows):
+        parents, minimum = (
+            _own(benedict, f"dsep {each}", rows)["hamming"].mean() for each in ("parents", "default")
+        )
+        return f"{parents:.1f} against {minimum:.1f} at {rows:,} rows"
+
+    def added(label):
+        means = [
+            _own(runs, label, rows)["added"].mean()
+            for network, runs in annealing_by_network.items()
+            for rows in ANNEALING_ROWS[network]
+            if network != "asia"
+        ]
+        return f"{min(means, default=0):.1f} to {max(means, default=0):.1f}"
+
+    least = BENEDICT_ROWS[0]
+    stepwise = _time_ratio(*(_own(benedict, f"{name} default", LARGEST) for name in ("step", "dsep")))
+    findings = {
+        "Parent sets make more errors than minimum separators": f"In -dsep, {errors(least)}, but {errors(LARGEST)}",
+        "Parent sets take about 4 times as long": times("parents", "default"),
+        "Thresholds take about 3 times as long as tests": times("thresholds", "tests"),
+        "With pruning, a run takes at most 1.05 times as long": times("default", "tests"),
+        "-step takes 0.74 of the time of -dsep": f"{stepwise:.2f}",
+        "Six times the rows take 3 and 9 times as long": times("default", "default", least),
+        "K2 and annealing add 8 to 14 false arcs to Insurance and Alarm": f"{added('k2')}, and {added('random')}",
+    }
+    return _markdown(["The paper finds", "We find"], [], findings.items())
+
+
 def stopping_rules(runs):
     """BENEDICT, Tables 2 and 3."""
     names = {"thresholds": "Thresholds", "tests": "Tests", "default": "Tests, pruning"}
@@ -113,8 +156,8 @@ def _own(runs, label, rows):
 
 
 def _time_ratio(runs, others):
-    """The median over samples, which a busy moment of the machine does not move."""
-    return (runs["seconds"] / others["seconds"]).median()
+    """The median over samples, of processor times."""
+    return (runs["cpu_seconds"] / others["cpu_seconds"]).median()
 
 
 def _spread(values, decimals, sign=""):

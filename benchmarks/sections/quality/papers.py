@@ -18,3 +18,4 @@ def measure(bench):
         by_network[network] = experiments.annealing(network, samples, executor)
         yield f"papers-{network}", tables.annealing(by_network[network])
     yield "papers-true-graphs", tables.true_graphs(by_network)
+    yield "papers-disagreements", tables.disagreements(runs, by_network)
