@@ -12,7 +12,7 @@ from benchmarks.peers.plot import plot
 from benchmarks.peers.runs import peer_run, quality
 from benchmarks.report.markdown import machine
 from benchmarks.suite.support.learners import OURS
-from benchmarks.suite.support.rivals import RIVALS
+from benchmarks.suite.support.rivals import BASELINE, RIVALS
 
 # The longest first, so that two processes end together.
 ORDER = [
@@ -68,7 +68,9 @@ def on_table(bench, case):
     with Process(bench.release()) as old:
         for name in bench.sized(names, ["order-search", "hill-climb", "pybnesian"]):
             if name in RIVALS:
-                runs[name] = peer_run(RIVALS[name], problem, timed=True, keep=not bench.small)
+                # B is the unit of the targets, so it is always from this run.
+                keep = name != BASELINE and not bench.small
+                runs[name] = peer_run(RIVALS[name], problem, timed=True, keep=keep)
                 continue
             if OURS[name].released:
                 pairs[name] = [release.in_turns(old, name, table, bench.sized(3, 1))]
