@@ -114,10 +114,10 @@ if TYPE_CHECKING:
     from fastbn.stats.separators import discrepancy as discrepancy, minimum_separator as minimum_separator
     from fastbn.study.bootstrap.driver import bootstrap as bootstrap
     from fastbn.study.grids.benchmarking import benchmark as benchmark
-    from fastbn.study.prediction.classifier import Classifier as Classifier
-    from fastbn.study.prediction.cross_validation import cross_validate as cross_validate
     from fastbn.study.grids.summary import summarize as summarize
     from fastbn.study.posterior.driver import posterior as posterior
+    from fastbn.study.prediction.classifier import Classifier as Classifier
+    from fastbn.study.prediction.cross_validation import cross_validate as cross_validate
 else:
 
     def __getattr__(name: str) -> Any:

@@ -115,7 +115,7 @@ def _tests(data: Dataset, tests: np.ndarray, df: str, threads: int | None) -> Te
 
 def _check_different(data: Dataset, tests: np.ndarray) -> None:
     for place in range(1, tests.shape[1]):
-        repeats = (tests[:, :place].T == tests[:, place]) & (tests[:, place] != NOBODY)
+        repeats = (tests[:, place] == tests[:, :place].T) & (tests[:, place] != NOBODY)
         for test in tests[repeats.any(axis=0)] if repeats.any() else ():
             x, y, *given = (data.names[column] for column in test if column != NOBODY)
             raise InputError(f"the test of {x!r} and {y!r} given {given} names a column twice")
@@ -124,7 +124,9 @@ def _check_different(data: Dataset, tests: np.ndarray) -> None:
 def _flattened(triples: Any) -> tuple[list[Any], np.ndarray]:
     """All the tests' columns end to end, and the cells that they fill in an array with a row a test."""
     try:
-        rows = [(x, y, *(given if type(given) in (list, tuple) else as_names(given))) for x, y, given in triples]
+        rows = [
+            (x, y, *(given if type(given) in (list, tuple) else as_names(given))) for x, y, given in triples
+        ]
     except (TypeError, ValueError):
         raise InputError("each test must be a triple (x, y, given), with given a list of columns") from None
     sizes = np.fromiter(map(len, rows), np.int64, len(rows))

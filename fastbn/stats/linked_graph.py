@@ -27,7 +27,14 @@ class LinkedGraph:
     Flows are counted in `work`.
     """
 
-    def __init__(self, parents: Sequence[Sequence[int]], workers: Workers, work: Counter[str] | None = None, *, minimum: bool = True) -> None:
+    def __init__(
+        self,
+        parents: Sequence[Sequence[int]],
+        workers: Workers,
+        work: Counter[str] | None = None,
+        *,
+        minimum: bool = True,
+    ) -> None:
         self._used = len(parents)
         self.workers, self.minimum = workers, minimum
         self.work = Counter[str]() if work is None else work

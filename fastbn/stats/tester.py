@@ -40,7 +40,9 @@ class Tester:
     def __init__(self, data: Dataset, df: str, workers: Workers, work: Counter[str] | None = None) -> None:
         check_choice("df", df, ("full", "adjusted"))
         if data.left_out is not None:
-            raise InputError("tests of independence do not take interventions; test the rows of one experiment")
+            raise InputError(
+                "tests of independence do not take interventions; test the rows of one experiment"
+            )
         self.engine, self.workers, self.adjusted = data.prepare(workers.threads), workers, df == "adjusted"
         self.work = Counter[str]() if work is None else work
         self.statistic = self.engine.statistic()

@@ -130,7 +130,9 @@ def _measure(contest: Contest, trial: Trial, candidate: Any, size: int) -> None:
     later, earlier = chunk.later[:size], chunk.earlier[:size]
     for item in range(size):
         later[item], earlier[item] = pairs.later[chunk.pairs[item]], pairs.earlier[chunk.pairs[item]]
-    trial.work[FLOWS] += separators(trial.links, trial.flow, later, earlier, contest.minimum, True, chunk.sets)
+    trial.work[FLOWS] += separators(
+        trial.links, trial.flow, later, earlier, contest.minimum, True, chunk.sets
+    )
     trial.work[TERMS] += size
     _find_informations(contest, contest.seen, trial, size)
     for item in range(size):

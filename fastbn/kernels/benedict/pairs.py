@@ -28,7 +28,9 @@ def term_of(pairs: Pairs, pair: int, information: int) -> int:
 
 
 @kernel
-def store_terms(pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray, informations: np.ndarray) -> int:
+def store_terms(
+    pairs: Pairs, chosen: np.ndarray, sets: np.ndarray, dependences: np.ndarray, informations: np.ndarray
+) -> int:
     """Keep the chosen pairs' new separators and dependences. Returns how much their terms rose."""
     rise = 0
     for item in range(len(chosen)):

@@ -87,7 +87,12 @@ def _dense_test(
 
 @subroutine
 def _seen_groups(
-    table: Table, scratch: Scratch, statistic: Statistic, seen: np.ndarray, tested: np.ndarray, variables: np.ndarray
+    table: Table,
+    scratch: Scratch,
+    statistic: Statistic,
+    seen: np.ndarray,
+    tested: np.ndarray,
+    variables: np.ndarray,
 ) -> tuple[int, int]:
     """Group the rows by the variables, in STRATUM. Returns how many groups there are, and their statistic.
 
@@ -159,7 +164,9 @@ def seen_tests(
             strata *= table.variables[variables[place], STATES]
         variables[-2], variables[-1] = xs[test], ys[test]
         if strata * table.variables[xs[test], STATES] * table.variables[ys[test], STATES] <= table.most_cells:
-            dependence, rows, degrees = _dense_test(table, scratch, statistic, seen, variables, signed(strata))
+            dependence, rows, degrees = _dense_test(
+                table, scratch, statistic, seen, variables, signed(strata)
+            )
         else:
             dependence, rows, degrees = _sparse_test(table, scratch, statistic, seen, variables)
         found[test, DEPENDENCE], found[test, DEGREES] = max(dependence, 0), degrees

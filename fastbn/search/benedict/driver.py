@@ -69,7 +69,9 @@ class _Search:
         if method.stop == "thresholds":
             self.method = replace(self.method, discrepancy_threshold=self.low, gain_threshold=self.small)
         self.tester = Tester(run.data, method.df, run.workers, run.work)
-        self.graph = LinkedGraph(run.rules.required, run.workers, run.work, minimum=method.separator == "minimum")
+        self.graph = LinkedGraph(
+            run.rules.required, run.workers, run.work, minimum=method.separator == "minimum"
+        )
         self.candidates = CandidateArcs(
             self.graph, self.tester, self.alpha, self.weights, run.rules, self.order
         )

@@ -100,7 +100,10 @@ class _Tests:
         xs = np.array([target.node for target in owners], VARIABLE).repeat(widths)
         ys = np.concatenate([target.others for target in owners])
         given = np.concatenate([sets for _, sets in batch]).repeat(widths, axis=0)
-        weakest, new = np.concatenate([target.weakest for target in owners]), (given != ys[:, None]).all(axis=1)
+        weakest, new = (
+            np.concatenate([target.weakest for target in owners]),
+            (given != ys[:, None]).all(axis=1),
+        )
         weakest[new] = self._weakened(weakest[new], xs[new], ys[new], given[new])
         first = 0
         for target, sets in batch:
@@ -116,5 +119,7 @@ class _Tests:
         if self.adjusted:
             # Adjusting takes another count, and can only lower p.
             rows = log_p > weakest
-            log_p[rows] = self.adjusted.log_p_values(values[rows], self.adjusted.degrees(*(c[rows] for c in tests)))
+            log_p[rows] = self.adjusted.log_p_values(
+                values[rows], self.adjusted.degrees(*(c[rows] for c in tests))
+            )
         return np.maximum(weakest, log_p)

@@ -29,7 +29,9 @@ class Completer:
     """
 
     def __init__(self, data: Dataset, seed: int, workers: Workers) -> None:
-        if data.weights is not None and data.n_rows * len(data.names) > max(MAX_REPEATED_CELLS, data.codes.size):
+        if data.weights is not None and data.n_rows * len(data.names) > max(
+            MAX_REPEATED_CELLS, data.codes.size
+        ):
             raise InputError(
                 f"each occurrence of a row has its gaps filled apart, and weights that sum to {data.n_rows:,} "
                 f"make over {MAX_REPEATED_CELLS:,} cells; use the method pc or benedict-step"
@@ -82,7 +84,9 @@ class Completer:
         self._workers.run("drawing gaps", len(self._rows.ranks), job)
 
 
-def completions(data: Dataset, parents: Parents, count: int, seed: int, workers: Workers) -> Iterator[Dataset]:
+def completions(
+    data: Dataset, parents: Parents, count: int, seed: int, workers: Workers
+) -> Iterator[Dataset]:
     """Draws from the posterior of the unknown cells under a graph. Weighted rows come back repeated."""
     completer = Completer(data, seed, workers)
     completer.sweep(parents, FIRST_SWEEPS)

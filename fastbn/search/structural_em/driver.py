@@ -6,7 +6,6 @@ from typing import Any
 
 from fastbn.search.run import Found, Run
 from fastbn.search.structural_em.completer import Completer
-from fastbn.workers import Workers
 
 ROUNDS = 6
 SWEEPS = 6
