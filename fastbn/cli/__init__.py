@@ -36,6 +36,7 @@ COMMANDS = {
 }
 # Watching for compilation imports Numba, which the other commands do without.
 _COMPILED = {"fit", "predict", "impute", "learn", "posterior", "bootstrap", "score", "benchmark"}
+_COMPILED |= {"cross_validate", "local_scores"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141

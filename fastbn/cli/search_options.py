@@ -1,7 +1,7 @@
 """The options that choose a method, its settings and the constraints, for every command that searches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +11,7 @@ from fastbn.cli import small_files
 from fastbn.cli.method_settings import MethodSettings, flag, methods_with
 from fastbn.cli.names import matcher
 from fastbn.errors import InputError, check_choice
-from fastbn.search.methods import METHODS, AnyMethod, OrderSearch, make_method
+from fastbn.search.methods import METHODS, AnyMethod, Method, OrderSearch, make_method
 from fastbn.stats.score_names import SCORE_NAMES, BDeu, Score, check_score
 
 if TYPE_CHECKING:
@@ -85,12 +85,8 @@ class SearchOptions(MethodSettings):
         if order_of_network:
             # The table may hold only some of the network's nodes.
             fields["order"] = [name for name in fields["order"] if name in data.schema.states]
-        if self.start is not None:
-            method = replace(method, start=[(match(a), match(b)) for a, b in method.start])
-        if self.pair_weights is not None:
-            method = replace(
-                method, pair_weights=[(match(a), match(b), w) for a, b, w in method.pair_weights]
-            )
+        if isinstance(method, Method):
+            method = method.renamed(match)
         return data, method, Constraints(**fields)
 
     def _method(self, settings: dict[str, Any]) -> Any:

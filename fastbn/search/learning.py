@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastbn.data.dataset import as_dataset
+from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.errors import InputError, check_integer, check_number, listing, unknown
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag
@@ -23,6 +23,8 @@ from fastbn.stats.columns import numbered_families
 from fastbn.stats.score_names import score_name
 from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
+
+SEEN_ROWS_NOTE = "Each test took the rows in which all its columns are seen, which assumes that gaps fall at random."
 
 
 def learn(
@@ -64,17 +66,31 @@ def learn(
         raise InputError("progress must be a function, which is given (stage, fraction, seconds)")
     workers = Workers(threads, math.inf if time_limit is None else began + time_limit)
     data = as_dataset(data)
-    rules = Rules(constraints, data, workers.threads)
-    run = Run(data, constraints, rules, int(seed), workers, progress, began)
-
     if isinstance(method, Method):
-        module, _, function = method.driver.rpartition(".")
-        found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
-    else:
-        found = _by_function(run, method)
+        method.check_table(data)
+    run = Run(data, constraints, Rules(constraints, data, workers.threads), int(seed), workers, progress, began)
+    found = _drive(run, method)
     workers.deadline = math.inf
     run.report("done", 1.0)
     return _result(run, found, found.method or method)
+
+
+def _drive(run: Run, method: AnyMethod) -> Found:
+    """Run the method, on completions of the table if it needs them, and count the tables that it takes."""
+    if run.data.has_unknown and isinstance(method, Method) and method.unknown_cells == "em":
+        from fastbn.search.structural_em.driver import with_gaps
+
+        return with_gaps(run, method, _drive)
+    if not isinstance(method, Method):
+        return _by_function(run, method)
+    module, _, function = method.driver.rpartition(".")
+    engine = run.data.prepare(run.workers.threads)
+    counted = engine.tables_counted
+    found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
+    run.work["tables"] += engine.tables_counted - counted
+    if run.data.has_unknown:
+        run.notes.append(SEEN_ROWS_NOTE)
+    return found
 
 
 def _misplaced(option: str, method: AnyMethod) -> InputError:
@@ -102,6 +118,16 @@ def _by_function(run: Run, method: Callable[..., Any]) -> Found:
     return found._replace(pattern=(arcs, edges))
 
 
+def _complete(run: Run, found: Found) -> Dataset:
+    """The table to score a graph on: the run's own, with any unknown cells drawn under that graph."""
+    if not run.data.has_unknown:
+        return run.data
+    from fastbn.search.structural_em.completer import completions
+
+    run.notes.append("The score is that of the table with its unknown cells drawn under this graph.")
+    return next(completions(run.data, found.parents, 1, run.seed, run.workers))
+
+
 def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     names, columns = run.data.names, run.data.columns
 
@@ -110,9 +136,12 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
 
     arcs = named((parent, child) for child, members in enumerate(found.parents) for parent in members)
     score = getattr(method, "score", "bic") if isinstance(method, Method) else "bic"
-    scorer = Scorer(run.data, score, run.workers) if found.g is None else None
-    if scorer and scorer.score != score:
-        method = replace(method, score=scorer.score)  # type: ignore[type-var]
+    total = found.g
+    if total is None:
+        scorer = Scorer(_complete(run, found), score, run.workers)
+        total = scorer.total(found.parents)
+        if scorer.score != score:
+            method = replace(method, score=scorer.score)  # type: ignore[type-var]
     seconds, probabilities = run.seconds, None
     if found.probabilities is not None:
         import pandas as pd
@@ -124,7 +153,7 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
         probabilities = pd.DataFrame(matrix, labels.rename("parent"), labels.rename("child"), copy=False)
     return Result(
         dag=Dag(columns, arcs),
-        score=scorer.total(found.parents) if scorer else found.g,
+        score=total,
         score_name=score_name(score) if found.g is None else "g",
         method=method,
         constraints=run.constraints,
@@ -137,5 +166,6 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
         arc_probabilities=probabilities,
         pattern=None if found.pattern is None else Cpdag(columns, *map(named, found.pattern)),
         experiments=run.data.experiments,
+        work=dict(sorted((+run.work).items())),
         seconds=seconds,
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from fastbn.search.methods import AnyMethod, method_name
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable
+    from collections.abc import Hashable, Mapping
     from os import PathLike
 
     import pandas as pd
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fastbn.graph.dag import Cpdag, Dag
 
 Stopped = Literal["converged", "time limit", "step limit"]
+WORK_COUNTS = ("tables", "tests", "flows")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +42,8 @@ class Result:
         arc_probabilities: Annealing's final probabilities, parents in rows and children in columns.
         pattern: The CPDAG that PC, or the user's own method, gave.
         experiments: The sets of nodes that experiments set together.
+        work: How many "tables" were counted, "tests" made and "flows" found. From an empty cache on one
+            thread, they are the same on every machine.
     """
 
     dag: Dag
@@ -58,6 +61,7 @@ class Result:
     arc_probabilities: pd.DataFrame | None = None
     pattern: Cpdag | None = None
     experiments: tuple[frozenset[Hashable], ...] = field(default=(), kw_only=True)
+    work: Mapping[str, int] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def cpdag(self) -> Cpdag:
@@ -78,8 +82,8 @@ class Result:
         save_result(self, path)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle from release 0.1.0 may hold a class that ignores the constraints.
-        vars(self).update((name, value) for name, value in state.items() if name != "cpdag")
+        # A pickle from release 0.1.0 has no work, and may hold a class that ignores the constraints.
+        vars(self).update({"work": {}} | {name: value for name, value in state.items() if name != "cpdag"})
 
     if not TYPE_CHECKING:
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from fastbn.errors import unknown
+from fastbn.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from fastbn.data.dataset import Dataset
     from fastbn.graph.constraints import Constraints
 
 # Candidate parents are the bits of one signed 64-bit word.
@@ -42,6 +43,13 @@ class Method:
 
     def check(self, constraints: "Constraints") -> None:
         """Refuse the constraints that the method cannot honour."""
+
+    def check_table(self, data: "Dataset") -> None:
+        """Refuse unknown cells and interventions, unless the method can use them."""
+        if data.has_unknown and self.unknown_cells is None:
+            raise InputError(f"{self.name} does not take unknown cells; use order-search")
+        if data.intervened is not None and not self.takes_interventions:
+            raise InputError(f"{self.name} does not take interventions; use order-search")
 
     def renamed(self, rename: Callable[[Any], Hashable]) -> Self:
         """These settings, with each column that they name renamed."""

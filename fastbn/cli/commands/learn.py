@@ -1,6 +1,6 @@
 """`fastbn learn`."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,7 +19,7 @@ from fastbn.graph.comparison import Comparison, compare
 from fastbn.graph.dag import Dag
 from fastbn.graph.files import GRAPH_EXTENSIONS, NETWORK_EXTENSIONS, extension
 from fastbn.search.methods import Method, method_name
-from fastbn.stats.score_names import score_name
+from fastbn.stats.score_names import Bayes, score_name
 
 if TYPE_CHECKING:
     from fastbn.data.dataset import Dataset
@@ -145,5 +145,8 @@ def _fields(result: "Result", dataset: "Dataset", comparison: Comparison | None)
         "seconds": result.seconds,
         "stopped": result.stopped,
         "notes": result.notes,
+        "work": result.work,
     }
+    if isinstance(score := getattr(method, "score", None), Bayes):
+        answer["bayes"] = asdict(score)
     return answer if comparison is None else answer | {"comparison": comparison_fields(comparison)}

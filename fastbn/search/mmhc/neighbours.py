@@ -78,7 +78,7 @@ class _Tests:
 
     def __init__(self, run: Run, method: MMHC) -> None:
         self.run, self.log_alpha = run, math.log(method.alpha)
-        self.full = Tester(run.data, "full", run.workers)
+        self.full = Tester(run.data, "full", run.workers, run.work)
         self.adjusted = Tester(run.data, "adjusted", run.workers) if method.df == "adjusted" else None
 
     def make(self, tests: Iterable[tuple[_Target, np.ndarray]]) -> None:

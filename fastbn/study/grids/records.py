@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 
 from fastbn.errors import InputError, check_choice
+from fastbn.search.result import WORK_COUNTS
 
 Record: TypeAlias = dict[str, Any]
 
@@ -18,7 +19,6 @@ MEASURES = (
     *("bic", "k2", "kullback", "g", "held_out_log_likelihood"),
     *("seconds", "cpu_seconds", "sampling_seconds", "measuring_seconds"),
 )
-WORK = ("tables", "tests", "flows")
 # A run's fields, in the order of the frame's columns.
 _FIRST_FIELDS = (
     *("network", "rows", "seed", "label", "method", "seconds", "bic", "k2", "kullback", "g"),
@@ -60,7 +60,7 @@ def trial_of(record: Record) -> Trial:
 def checked_measures(names: Any) -> tuple[str, ...]:
     """One measure or several. "work.tables" stands for that count among a run's work."""
     names = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    counts = [f"work.{kind}" for kind in WORK]
+    counts = [f"work.{kind}" for kind in WORK_COUNTS]
     for name in (names := list(names)):
         check_choice("measure", name, [*MEASURES, *counts])
     return tuple(dict.fromkeys(names))

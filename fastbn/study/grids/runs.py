@@ -111,7 +111,7 @@ def _findings(grid: Grid, trial: Trial) -> Record:
     return _judged(result, sample, truth, evidence, grid.wants_sid(truth)) | {
         "seconds": result.seconds,
         "cpu_seconds": cpu_seconds,
-        "work": dict(getattr(result, "work", {})),
+        "work": dict(result.work),
         "stopped": result.stopped,
         "settings": entry.settings,
         "notes": [sample.unmasked(note) for note in result.notes],

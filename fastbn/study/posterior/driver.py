@@ -22,8 +22,7 @@ from fastbn.search.run import Progress
 from fastbn.search.settings import MAX_CANDIDATES
 from fastbn.search.strengths.arc_strengths import ArcStrengths
 from fastbn.search.strengths.votes import limits_on
-
-completions = None
+from fastbn.search.structural_em.completer import completions
 from fastbn.stats.score_names import Score
 from fastbn.stats.scorer import Scorer
 from fastbn.study.posterior.sample import Sample
