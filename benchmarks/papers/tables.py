@@ -56,13 +56,17 @@ def disagreements(benedict, annealing_by_network):
     least = BENEDICT_ROWS[0]
     stepwise = _time_ratio(*(_own(benedict, f"{name} default", LARGEST) for name in ("step", "dsep")))
     findings = {
-        "Parent sets make more errors than minimum separators": f"In -dsep, {errors(least)}, but {errors(LARGEST)}",
+        "Parent sets make more errors than minimum separators": (
+            f"In -dsep, {errors(least)}, but {errors(LARGEST)}"
+        ),
         "Parent sets take about 4 times as long": times("parents", "default"),
         "Thresholds take about 3 times as long as tests": times("thresholds", "tests"),
         "With pruning, a run takes at most 1.05 times as long": times("default", "tests"),
         "-step takes 0.74 of the time of -dsep": f"{stepwise:.2f}",
         "Six times the rows take 3 and 9 times as long": times("default", "default", least),
-        "K2 and annealing add 8 to 14 false arcs to Insurance and Alarm": f"{added('k2')}, and {added('random')}",
+        "K2 and annealing add 8 to 14 false arcs to Insurance and Alarm": (
+            f"{added('k2')}, and {added('random')}"
+        ),
     }
     return _markdown(["The paper finds", "We find"], [], findings.items())
 

@@ -200,7 +200,7 @@ class Dataset:
         if not (self.has_unknown or are_fractions(self.weights)):
             return self.engine.counts(indices)
         shape, codes = self.n_states[indices], self.codes[indices]
-        seen = (codes < shape[:, None]).all(axis=0)
+        seen: Any = (codes < shape[:, None]).all(axis=0)
         places = np.ravel_multi_index(codes[:, seen], shape) if indices else np.zeros(len(seen), int)
         counts = np.bincount(places, None if self.weights is None else self.weights[seen], cells)
         return counts.astype(type(self.n_rows)).reshape(shape)
@@ -222,7 +222,7 @@ class Dataset:
         If it has no weights, the codes may be of other rows, which have no interventions but `left_out`.
         """
         other = copy(self)
-        other.codes = np.require(codes, self.codes.dtype, "CW")
+        other.codes = np.require(codes, self.codes.dtype, ["C", "W"])
         if len(codes) != len(self.codes) or (other.codes.max(axis=1) >= self.n_states).any():
             raise InputError(f"codes must have {len(self.codes):,} columns, and a state in every cell")
         if other.codes.shape != self.codes.shape:

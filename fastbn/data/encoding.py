@@ -118,7 +118,7 @@ class Encoding:
             return codes
         if not seen.any():
             raise InputError("every cell of the table is unknown")
-        self.blank_rows = len(seen) - np.count_nonzero(seen)
+        self.blank_rows = len(seen) - int(seen.sum())
         self.rows = self.rows.select(seen)
         return codes.compress(seen, axis=1)
 

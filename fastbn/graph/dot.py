@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fastbn.graph.names import distinct_texts
 
 if TYPE_CHECKING:
-    from fastbn.graph.dag import Arc, Dag
+    from fastbn.graph.dag import Arc, Cpdag, Dag
 
 
 def quoted(text: str) -> str:
@@ -17,7 +17,7 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: f"\\\\x{ord(match[0]):02x}", text) + '"'
 
 
-def dot_text(dag: "Dag", styles: "Mapping[Arc, Mapping[str, str]] | None" = None) -> str:
+def dot_text(dag: "Dag | Cpdag", styles: "Mapping[Arc, Mapping[str, str]] | None" = None) -> str:
     """The graph in DOT, isolated nodes included, with the attributes that `styles` gives its arcs."""
     ids = {node: quoted(text) for node, text in distinct_texts(dag.nodes).items()}
     statements = list(ids.values())
@@ -26,4 +26,5 @@ def dot_text(dag: "Dag", styles: "Mapping[Arc, Mapping[str, str]] | None" = None
             f"{key}={quoted(text)}" for key, text in (styles or {}).get((parent, child), {}).items()
         )
         statements.append(f"{ids[parent]} -> {ids[child]}" + (style and f" [{style}]"))
+    statements += [f"{ids[a]} -> {ids[b]} [dir=none]" for a, b in getattr(dag, "edges", ())]
     return "digraph {\n" + "".join(f"  {statement};\n" for statement in statements) + "}"

@@ -27,6 +27,7 @@ at: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True}
 
 if hasattr(os, "register_at_fork"):
     # A child forked while another thread loads a kernel would inherit the lock, and nobody to release it.
@@ -52,7 +53,7 @@ def subroutine(function: Function) -> Function:
     if INTERPRETED:
         return function
     stub = _stub(function)
-    cache = DiskCache(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    cache = DiskCache(numba.njit(**_INNER_OPTIONS)(function))
 
     @wraps(function)
     def signature_for(*kinds: Any) -> Any:
@@ -77,7 +78,7 @@ def inlined(function: Function) -> Function:
     if INTERPRETED:
         return function
     stub = _stub(function)
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    options: Any = _INNER_OPTIONS | {"forceinline": True}
     overload(stub, jit_options=options, strict=False)(lambda *_: function)
     return stub
 

@@ -24,7 +24,9 @@ from fastbn.stats.score_names import score_name
 from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
 
-SEEN_ROWS_NOTE = "Each test took the rows in which all its columns are seen, which assumes that gaps fall at random."
+SEEN_ROWS_NOTE = (
+    "Each test took the rows in which all its columns are seen, which assumes that gaps fall at random."
+)
 
 
 def learn(
@@ -68,7 +70,9 @@ def learn(
     data = as_dataset(data)
     if isinstance(method, Method):
         method.check_table(data)
-    run = Run(data, constraints, Rules(constraints, data, workers.threads), int(seed), workers, progress, began)
+    run = Run(
+        data, constraints, Rules(constraints, data, workers.threads), int(seed), workers, progress, began
+    )
     found = _drive(run, method)
     workers.deadline = math.inf
     run.report("done", 1.0)

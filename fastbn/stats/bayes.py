@@ -20,19 +20,21 @@ from fastbn.stats.score_names import CENTRED_PRIORS, EVEN_PRIORS, Bayes
 if TYPE_CHECKING:
     from fastbn.stats.scorer import Scorer
 
-# A state's share of the rows is rounded to one of this many steps in each halving, so that cells share tables.
+# A state's share of the rows is rounded to this many steps in each halving, so that cells share tables.
 SHARE_STEPS = 3
 TABULATED_VALUES = 1 << 18
 
 FIRST_PASS = Bayes((1.0,) * PRIORS, 2.0)
 FIRST_PASS_PARENTS = 3
-# The first pass takes up to this many children, and fewer where children x columns x rows would pass the work.
+# The first pass takes fewer than the most children where children x columns x rows would pass its work.
 FEWEST_CHILDREN, MOST_CHILDREN, FIRST_PASS_WORK = 16, 128, 3e9
 # Each prior starts with this many families in its favour.
 FAMILIES_AHEAD = 1.0
 # The charge where the first pass finds one parent a column.
 UNIT_CHARGE = 1.5
-OFFSET = 0.5
+# A centred prior takes its centre from the table. It pays this share of what BIC would charge for that, were
+# its strength the number of rows.
+CENTRE_CHARGE = 0.5
 
 
 def bayes_formula(engine: Engine, score: Bayes) -> tuple[Statistic, Penalty]:
@@ -60,7 +62,7 @@ def _priors(engine: Engine) -> Statistic:
     distinct, sorts = np.unique(held, axis=0, return_inverse=True)
     strengths = np.hstack([distinct[:, :1] * EVEN_PRIORS, distinct[:, 1:] * CENTRED_PRIORS])
     tabulated = max(min(engine.n_rows + 1, TABULATED_VALUES // strengths.size), STIRLING_FROM)
-    costs = np.append(np.zeros(len(EVEN_PRIORS)), OFFSET * np.log1p(CENTRED_PRIORS) / 2)
+    costs = np.append(np.zeros(len(EVEN_PRIORS)), CENTRE_CHARGE * np.log1p(CENTRED_PRIORS) / 2)
     mixture = Mixture(
         sorts=np.concatenate([n + firsts + np.arange(n), sorts.ravel()]),
         strengths=np.stack([strengths, gammaln(strengths)], axis=1),

@@ -82,8 +82,8 @@ def independence_tests(
         triples: The tests.
         df: As in `independence_test`.
         threads: How many threads to use; by default one for each processor.
-        positions: Take columns by their place in `data.columns`, and return one TestResult of arrays. The tests
-            may then be one array of integers, with a row each: x, y and the conditions, padded with -1.
+        positions: Take columns by their place in `data.columns`, and return one TestResult of arrays. The
+            tests may then be one array of integers, with a row each: x, y and the conditions, padded with -1.
         log_p: Give the frame a column `log_p_value`.
     """
     check_choice("positions", positions, (True, False))

@@ -131,10 +131,12 @@ class Tester:
 
     def _on_seen_rows(self, xs: np.ndarray, ys: np.ndarray, given: np.ndarray) -> np.ndarray:
         engine, found = self.engine, np.empty((len(xs), 3), np.int64)
+        seen = self.seen
+        assert seen is not None
 
         def job(some: slice) -> None:
             tests = xs[some], ys[some], given[some]
-            seen_tests(engine.table, engine.scratch, self.statistic, self.seen, tests, found[some])
+            seen_tests(engine.table, engine.scratch, self.statistic, seen, tests, found[some])
 
         self._run("seen rows", len(xs), job)
         return found

@@ -15,7 +15,7 @@ def mdl_edges(amounts: np.ndarray, counts: np.ndarray, most: int) -> tuple[float
     The best cuts come first, up to `most` bins.
     """
     below = np.vstack([np.zeros(counts.shape[1]), counts.cumsum(axis=0)])
-    stretches, cuts = [_best_cut(below, 0, len(amounts))], []
+    stretches, cuts = [_best_cut(below, 0, len(amounts))], list[float]()
     while len(cuts) + 1 < most and (best := max(stretches))[0] > 0:
         stretches.remove(best)
         _, start, cut, end = best

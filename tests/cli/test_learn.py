@@ -96,7 +96,7 @@ def test_the_graph_is_printed_even_if_a_file_fails(shell, monkeypatch):
 
     monkeypatch.setattr("fastbn.network.fitting.fit", refuse)
     status, out, err = shell.run(f"{LEARN} -o model.bif")
-    assert (status, err) == (1, "error: too large\n")
+    assert (status, err) == (1, "error: cannot write model.bif: too large\n")
     assert "either -> xray" in out
 
 

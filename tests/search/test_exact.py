@@ -64,17 +64,23 @@ def test_parents_that_matter_only_together_are_not_pruned():
 def test_small_batches_give_the_same_graph(monkeypatch):
     _, frame = sampled(9, 500, 0, degree=4)
     expected = learn(frame, "exact").dag
-    monkeypatch.setattr("fastbn.search.exact.driver.SETS_AT_ONCE", 3)
-    monkeypatch.setattr("fastbn.search.exact.driver.SUBSETS_AT_ONCE", 7)
+    monkeypatch.setattr("fastbn.search.exact.parent_sets.SETS_AT_ONCE", 3)
+    monkeypatch.setattr("fastbn.search.exact.subsets.SUBSETS_AT_ONCE", 7)
     assert learn(frame, "exact").dag == expected
 
 
-@pytest.mark.parametrize(("columns", "memory_gb"), [(37, 2), (20, 0.001), (1100, 2)])
+@pytest.mark.parametrize(("columns", "memory_gb"), [(37, 2), (20, 0.001)])
 def test_a_problem_past_the_budget_is_refused_at_once(columns, memory_gb):
     data, reports = fastbn.Dataset(chain_frame(20, [2] * columns)), []
     with pytest.raises(InputError, match=f"{columns:,} columns needs .* GB.*order-search"):
         learn(data, Exact(memory_gb=memory_gb), progress=reports.append)
     assert not reports
+
+
+@pytest.mark.parametrize("columns", [41, 1100])
+def test_no_memory_lifts_the_cap_on_columns(columns):
+    with pytest.raises(InputError, match="at most 40 columns, whatever the memory"):
+        learn(chain_frame(20, [2] * columns), Exact(memory_gb=1e5))
 
 
 def test_too_many_parent_sets_are_refused_with_the_way_out():

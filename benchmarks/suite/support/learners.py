@@ -33,7 +33,9 @@ class Learner:
 
     def warm_up(self) -> None:
         """Import, and compile or load, what a search needs."""
+        # Order search takes another path on the smallest tables.
         self.learn(sampled("asia", 500))
+        self.learn(sampled(12, 500))
 
     def timed(self, problem: Problem, enough: float = ENOUGH_SECONDS) -> Timed:
         """The least processor time of a few searches, and the graph."""

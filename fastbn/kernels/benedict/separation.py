@@ -52,7 +52,7 @@ def _word(node: int) -> int:
 @inlined
 def _bit(node: int) -> int:
     """Later nodes get lower bits, so that a search which takes the lowest heads away from the source."""
-    return 1 << (~node & WORD - 1)
+    return signed(1) << (~node & WORD - 1)
 
 
 @inlined

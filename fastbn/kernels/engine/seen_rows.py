@@ -40,7 +40,7 @@ def _cell(statistic: Statistic, count: int) -> int:
 def _add_margin(
     statistic: Statistic, counts: np.ndarray, states: tuple[int, int], strides: tuple[int, int]
 ) -> tuple[int, int, int]:
-    """Sum a two-way table over its second axis. Returns that margin's statistic, rows and states that occur."""
+    """Sum a two-way table over its second axis. Returns that margin's statistic, rows and states seen."""
     total = rows = occurring = 0
     for state in range(states[0]):
         count = 0

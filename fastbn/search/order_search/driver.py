@@ -52,6 +52,7 @@ def order_search(run: Run, method: OrderSearch) -> Found:
         families.start(FIRST_CANDIDATES)
         try_pairs(families, method.effort)
         graph = families.adopt(families.nodes, padded(parents))
+        families.explore(graph[None])
         search = _over_orders if run.rules.order is None else _within_order
         try:
             for stage, fraction, latest, score in search(run, families, method.effort):

@@ -96,12 +96,15 @@ class Families:
         self._explore(set(zip(children.tolist(), masks.tolist(), strict=True)))
 
     def adopt(self, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        """Explore these families, or as much of each as the rules and the slots allow. Returns their masks."""
+        """Pool these families, or as much of each as the rules and the slots allow. Returns their masks."""
         rows, places = np.nonzero(parents != NOBODY)
         self._enlist(children[rows], parents[rows, places], MAX_CANDIDATES)
         masks = self._masks(children, parents)
         masks[np.bitwise_count(masks) > self.room[children]] = 0
-        self.explore_these(children, masks)
+        ranking = np.argsort(children, kind="stable")
+        children, ranked = children[ranking], masks[ranking]
+        scores = self.scorer.neighbours(children, self.members(children, ranked), children[:, None])
+        self._offer(children, ranked, scores[:, 0].copy())
         return masks
 
     def additions(

@@ -157,7 +157,7 @@ class Skeleton:
                     pair: waiting[pair] for pair in dict.fromkeys((test[0], test[1]) for test in batch)
                 }
                 for x, y, *given in table[strengths == 0].tolist():
-                    if every or waiting.pop((x, y), None):
+                    if every or waiting.pop((x, y), False):
                         yield (x, y), tuple(given)
 
 

@@ -33,7 +33,7 @@ class Completer:
             MAX_REPEATED_CELLS, data.codes.size
         ):
             raise InputError(
-                f"each occurrence of a row has its gaps filled apart, and weights that sum to {data.n_rows:,} "
+                f"each occurrence of a row is filled apart, and weights that sum to {data.n_rows:,} "
                 f"make over {MAX_REPEATED_CELLS:,} cells; use the method pc or benedict-step"
             )
         self._data, self._workers, self._random = repeated_rows(data), workers, np.random.default_rng(seed)
@@ -61,8 +61,8 @@ class Completer:
             self._draw(tables, np.maximum(probabilities, imputation.LEAST_PROBABILITY))
 
     def table(self) -> Dataset:
-        """The present completion, which holds only until the next sweep."""
-        return self._data.completed(self._rows.filled)
+        """The present completion."""
+        return self._data.completed(self._rows.filled.copy())
 
     def _counts(self, tables: Tables) -> np.ndarray:
         counts = np.zeros(tables.starts[-1], np.int64)
@@ -92,8 +92,7 @@ def completions(
     completer.sweep(parents, FIRST_SWEEPS)
     for _ in range(count):
         completer.sweep(parents, SWEEPS_BETWEEN, uncertain=True)
-        table = completer.table()
-        yield table.completed(table.codes.copy())
+        yield completer.table()
 
 
 def _ranks(codes: np.ndarray, was_set: np.ndarray) -> np.ndarray:

@@ -1,30 +1,52 @@
-"""The loop of structural EM: search a completion of the table, then complete it anew under the graph found."""
+"""The loop of structural EM: search a completion of the table, then complete it under the graph found."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from fastbn.graph.constraints import Constraints
+from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
 from fastbn.search.structural_em.completer import Completer
+from fastbn.search.trees.settings import ChowLiu
 
-ROUNDS = 6
-SWEEPS = 6
+TREE_ROUNDS, ROUNDS, SWEEPS = 2, 6, 6
+# A time limit leaves at least half of the time to the method that was asked for.
+TREES_SHARE = 0.5
 NOTE = (
     "Unknown cells were filled by structural EM, which assumes that a gap says nothing of its own value. The "
     "score and the trace are those of the last completion."
 )
+Drive = Callable[[Run, Any], Found]
 
 
-def with_gaps(run: Run, method: Any, drive: Callable[[Run, Any], Found]) -> Found:
+def with_gaps(run: Run, method: Any, drive: Drive) -> Found:
     """Drive a method with a score on a table with unknown cells. The run is left with the last completion."""
     completer = Completer(run.data, run.seed, run.workers)
+    with run.until_time_limit(TREES_SHARE):
+        _fill_by_trees(run, completer, drive)
     last = replace(run, data=completer.table(), steps={}, notes=[])
     found = drive(last, method)
+    # A search that the time limit cut short does not replace one that it did not.
     with run.until_time_limit():
-        for number in range(1, ROUNDS):
+        for _ in range(1, ROUNDS):
             completer.sweep(found.parents, SWEEPS)
             inner = replace(run, data=completer.table(), steps={}, notes=[], start=found.parents)
-            last, found = inner, drive(inner, method)
+            latest = drive(inner, method)
+            run.workers.check_time()
+            last, found = inner, latest
     run.data, run.rules, run.steps = last.data, last.rules, last.steps
+    run.stopped = last.stopped if run.stopped == "converged" else run.stopped
     run.notes += [NOTE, *last.notes]
     return found
+
+
+def _fill_by_trees(run: Run, completer: Completer, drive: Drive) -> None:
+    """Cells drawn from their columns' frequencies are noise, which a full search explains by false arcs.
+
+    The next completion would bear those arcs out. A tree has no room for them.
+    """
+    for _ in range(TREE_ROUNDS):
+        table, free = completer.table(), Constraints()
+        inner = replace(run, data=table, constraints=free, rules=Rules(free, table), steps={}, notes=[])
+        completer.sweep(drive(inner, ChowLiu("bic")).parents, SWEEPS)

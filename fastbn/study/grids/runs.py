@@ -134,7 +134,7 @@ def _judged(result: Result, sample: Sample, truth: Truth, evidence: _Evidence, s
     dag = Dag(nodes, true_arcs(result.dag.arcs))
     pattern = result.pattern and Cpdag(nodes, true_arcs(result.pattern.arcs), true_arcs(result.pattern.edges))
     order = result.order and [sample.true_name[name] for name in result.order]
-    found = {
+    found: Record = {
         "n_arcs": len(dag.arcs),
         "order": _written([order])[0] if order else None,
         "cpdag": pattern and {"arcs": _written(pattern.arcs), "edges": _written(pattern.edges)},

@@ -95,5 +95,5 @@ def disguise(sample: Sample, rows: int, noise: Noise, missing: str | None) -> Da
     flags = None
     if data.intervened is not None:
         flags = pd.DataFrame({sample.alias[node]: data.intervened[data.index(node), kept] for node in nodes})
-    schema = Schema(states, missing="unknown" if missing == "unknown" else "state")
+    schema = Schema(dict(states.items()), missing="unknown" if missing == "unknown" else "state")
     return Dataset(table, schema=schema, intervened=flags, target=sample.alias.get(data.target))

@@ -44,7 +44,7 @@ class Walkers:
     def warm_up(self, report: Callable[[float], object]) -> None:
         """Heat and cool the chains, scoring the families around those that they visit."""
         for done, temperature in enumerate(WARM_UP_TEMPERATURES, 1):
-            graphs = np.vstack(self.draw(WARM_UP_DRAWS, temperature).graphs)
+            graphs = np.vstack([*self.draw(WARM_UP_DRAWS, temperature).graphs])
             self.families.explore(graphs)
             self._partners = _partners(self.families.candidates, graphs)
             report(done / len(WARM_UP_TEMPERATURES))

@@ -184,7 +184,7 @@ def _with_target_shown(rows: Rows, whole: Encoding) -> tuple[Rows, np.ndarray]:
     if shown.all():
         return rows, classes
     others = np.count_nonzero(~shown) if rows.weights is None else rows.weights[~shown].sum()
-    warn(f"left out {count_rows(others)} in which the target {target!r} is a gap or was set")
+    warn(f"left out {count_rows(int(others))} in which the target {target!r} is a gap or was set")
     return rows.select(shown), classes[shown]
 
 

@@ -97,7 +97,7 @@ def _is_arrow_text(dtype: Any) -> bool:
 
 def _small_integers(array: np.ndarray) -> Column | None:
     """A column of integers from 0 to 127, which are codes already and need no hashing."""
-    bits = np.bitwise_or.reduce(array)
+    bits = int(np.bitwise_or.reduce(array))
     if not 0 <= bits <= 127:
         return None
     column = Column(list(range(bits + 1)), array.astype(np.int8))

@@ -289,7 +289,6 @@ def test_the_example_with_pyagrum(run, folder, monkeypatch):
     assert large["sid"].count().tolist() == [5, 5, 5, 0]
 
 
-@pytest.mark.xfail(reason="needs mmhc")
 def test_the_papers_grid_has_every_method_that_can_run():
     grid = load_grid(tomllib.loads((EXAMPLES / "paper.toml").read_text()))
     assert {entry.name for entry in grid.entries.values()} == METHODS.keys() - {"exact", "naive-bayes", "tan"}

@@ -44,7 +44,6 @@ def test_each_way_to_show_gaps(grid):
         disguise(sample, 3, Noise(gaps=0.99), "drop")
 
 
-@pytest.mark.xfail(reason="needs learning from unknown cells")
 def test_noise_is_crossed_with_the_rest_and_graphs_are_judged_on_clean_rows(grid, run, tmp_path):
     noise = [{}, {"gaps": 0.1}, {"mislabel": 0.5}]
     grid |= {"rows": [2000], "seeds": [1], "methods": ["hill-climb", "pc"], "noise": noise}
@@ -105,7 +104,6 @@ def test_a_tables_samples_ignore_its_layout_and_share_no_row_with_the_held_out(t
     assert not truths[0].draw(200, 4).to_frame().equals(parts[0].to_frame())
 
 
-@pytest.mark.xfail(reason="needs learning from unknown cells")
 def test_a_table_with_unknown_cells_or_experiments_keeps_them(table, run):
     seen = []
 

@@ -272,7 +272,7 @@ def test_damaged_text_gives_a_table_or_one_line(read):
         ("insurance.csv.gz", 20_000, 27, []),
         ("sachs.txt", 5400, 11, []),
         ("house-votes-84.data", 435, 17, ["words that often mean a gap"]),
-        ("adult.data.gz", 32_561, 15, ["cut the measurements", "words that often mean a gap"]),
+        ("adult.data.gz", 32_561, 15, ["cut the measurements", "words that often", "numbers that often"]),
     ],
 )
 def test_public_tables(shared, name, rows, columns, warned):
