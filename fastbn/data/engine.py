@@ -52,6 +52,7 @@ class Engine:
         self.own_rows = np.maximum(self.table.variables[:n, OWN_ROWS], 1)
         # A cache far larger than the problem would only be slower to touch.
         useful = max(n**2 * 128, 1 << 12) * ENTRY_BYTES
+        self._most_bytes = DEFAULT_CACHE_BYTES if cache_bytes is None else cache_bytes
         self.cache = new_cache(min(DEFAULT_CACHE_BYTES, useful) if cache_bytes is None else cache_bytes)
         self._derived: dict[Hashable, Any] = {}
 
@@ -77,6 +78,13 @@ class Engine:
         """Forget every statistic computed so far."""
         self.cache.fill(0)
         self._derived.clear()
+
+    def reserve(self, entries: int) -> None:
+        """Let the cache grow, within its limit, for a search that will come back to this many sets."""
+        wanted = min(entries * ENTRY_BYTES, self._most_bytes)
+        if wanted >= 2 * self.cache.nbytes:
+            self.cache = new_cache(wanted)
+            self._derived.clear()
 
     def counts(self, variables: Sequence[int]) -> np.ndarray:
         """The joint counts, with an axis for each variable."""

@@ -1,65 +1,160 @@
 """The choice of one move in hill climbing, and the paths that bar a move."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from fastbn.kernels.jit import kernel, signed
+from fastbn.kernels.engine.arrays import NOBODY, length
+from fastbn.kernels.jit import at, inlined, kernel, signed
 
 NO_MOVE, ADD, REMOVE, REVERSE = range(4)
 
 
+class Arcs(NamedTuple):
+    """An acyclic graph, with a row for each node."""
+
+    parents: np.ndarray  # rising, and padded
+    ancestors: np.ndarray  # as bits, the node's own among them
+
+
+class Gains(NamedTuple):
+    """What changing one parent gains, with a row for each child. Only its best additions are listed."""
+
+    removals: np.ndarray  # beside Arcs.parents
+    candidates: np.ndarray  # rising
+    additions: np.ndarray  # beside those
+    sizes: np.ndarray  # how many are listed
+    tops: np.ndarray  # the most that one of them gains
+    floors: np.ndarray  # no addition that is not listed gains more
+    bounds: np.ndarray  # no listed addition that makes no cycle gains more, which spares most rows a scan
+
+
+@inlined
+def _reaches(ancestors: np.ndarray, start: int, end: int) -> bool:
+    return ancestors[at(end), at(start >> 6)] >> (start & 63) & 1 == 1
+
+
+@inlined
+def _inherit(ancestors: np.ndarray, node: int, parent: int) -> None:
+    for word in range(ancestors.shape[1]):
+        ancestors[at(node), word] |= ancestors[at(parent), word]
+
+
+@kernel
+def extend_paths(ancestors: np.ndarray, parent: int, child: int) -> None:
+    """After an arc is added, give the parent's ancestors to whatever the child reaches."""
+    for node in range(len(ancestors)):
+        if _reaches(ancestors, child, node) and not _reaches(ancestors, parent, node):
+            _inherit(ancestors, node, parent)
+
+
+@kernel
+def cut_paths(arcs: Arcs, bounds: np.ndarray, parent: int, child: int, stale: np.ndarray) -> None:
+    """After an arc is removed, find anew the ancestors of whatever the child reaches. `stale` is scratch."""
+    parents, ancestors, left = arcs.parents, arcs.ancestors, 0
+    for node in range(len(ancestors)):
+        stale[node] = _reaches(ancestors, child, node)
+        left += stale[node]
+        if _reaches(ancestors, node, parent):
+            bounds[node] = np.inf
+    while left > 0:
+        for node in range(len(ancestors)):
+            if not stale[node]:
+                continue
+            own, waiting = parents[node, : length(parents, node)], False
+            for member in own:
+                waiting |= stale[member]
+            if not waiting:
+                for word in range(ancestors.shape[1]):
+                    ancestors[node, word] = signed(word == node >> 6) << (node & 63)
+                for member in own:
+                    _inherit(ancestors, node, signed(member))
+                stale[node], left = False, left - 1
+
+
+@kernel
+def list_gains(gains: Gains, parents: np.ndarray, child: int, scores: np.ndarray, floor: float) -> None:
+    """Fill a child's row from its score with each node added or dropped; list the additions over `floor`."""
+    own, top, size, place = scores[child], -np.inf, 0, 0
+    for node in range(len(scores)):
+        if node == parents[child, place]:
+            gains.removals[child, place], place = scores[node] - own, place + 1
+        elif scores[node] > floor and node != child:
+            gains.candidates[child, size], gains.additions[child, size] = node, scores[node] - own
+            top, size = max(top, scores[node] - own), size + 1
+    gains.sizes[child], gains.floors[child] = size, floor - own
+    gains.tops[child] = gains.bounds[child] = top
+
+
+@inlined
+def _is_frozen(frozen: np.ndarray, a: int, b: int) -> bool:
+    found = False
+    for pair in range(len(frozen)):
+        found |= frozen[pair, 0] == min(a, b) and frozen[pair, 1] == max(a, b)
+    return found
+
+
+@inlined
+def _best_addition(
+    gains: Gains, ancestors: np.ndarray, frozen: np.ndarray, child: int, best: float, tolerance: float
+) -> tuple[int, float]:
+    """The parent that beats `best` by most and its gain, or NOBODY and `best`. Tightens the bound."""
+    chosen, bound = signed(NOBODY), -np.inf
+    for place in range(gains.sizes[child]):
+        gain, parent = gains.additions[child, place], signed(gains.candidates[child, place])
+        if gain > min(bound, best) and not _reaches(ancestors, child, parent):
+            bound = max(bound, gain)
+            if gain > best + tolerance and not _is_frozen(frozen, parent, child):
+                chosen, best = parent, gain
+    gains.bounds[child] = bound
+    return chosen, best
+
+
+@inlined
+def _listed_gain(gains: Gains, parent: int, child: int) -> float:
+    """The gain of an addition, or minus infinity if it is not listed."""
+    low, high = 0, gains.sizes[child]
+    while low < high:
+        middle = low + high >> 1
+        candidate = gains.candidates[child, at(middle)]
+        if candidate == parent:
+            return gains.additions[child, at(middle)]
+        low, high = (middle + 1, high) if candidate < parent else (low, middle)
+    return -np.inf
+
+
+@inlined
+def _is_only_path(arcs: Arcs, parent: int, child: int) -> bool:
+    paths = 0
+    for place in range(length(arcs.parents, child)):
+        paths += _reaches(arcs.ancestors, parent, signed(arcs.parents[child, place]))
+    return paths == 1
+
+
 @kernel
 def best_move(
-    gains: np.ndarray,
-    bounds: np.ndarray,
-    arcs: np.ndarray,
-    reaches: np.ndarray,
-    parents: np.ndarray,
-    frozen: np.ndarray,
-    least: float,
-    tolerance: float,
-) -> tuple[int, int, int, float]:
+    gains: Gains, arcs: Arcs, frozen: np.ndarray, least: float, tolerance: float
+) -> tuple[int, int, int, float, bool]:
     """The move that keeps the graph acyclic and gains most, if over `least`: (kind, parent, child, gain).
 
-    `gains`, `arcs` and `frozen` are indexed [child, parent], and reaches[a, b] says that b is a or
-    descends from it. `bounds` holds an upper bound on each child's best addition, which spares most rows
-    a scan, and is tightened here. Of gains within `tolerance`, the first found wins.
+    Last comes whether no addition that is not listed could have made a better one. Of gains within
+    `tolerance`, the first found wins. `frozen` has a row for each pair to leave alone, the lower node first.
     """
-    kind, best_parent, best_child, best = NO_MOVE, 0, 0, least
-    for child in range(len(gains)):
-        if bounds[child] > best + tolerance:
-            bound = -np.inf
-            for parent in range(len(gains)):
-                gain = gains[child, parent]
-                if gain > min(bound, best) and not arcs[child, parent] and not reaches[child, parent]:
-                    bound = max(bound, gain)
-                    if gain > best + tolerance and not frozen[child, parent]:
-                        kind, best_parent, best_child, best = ADD, parent, child, gain
-            bounds[child] = bound
-        for place in range(parents.shape[1]):
-            parent = signed(parents[child, place])
-            if parent < 0:
-                break
-            gain = gains[child, parent]
-            if frozen[child, parent]:
-                continue
-            if gain > best + tolerance:
+    kind, best_parent, best_child, best, unlisted = NO_MOVE, 0, 0, least, -np.inf
+    for child in range(len(arcs.parents)):
+        unlisted = max(unlisted, gains.floors[child])
+        if gains.bounds[child] > best + tolerance:
+            parent, best = _best_addition(gains, arcs.ancestors, frozen, child, best, tolerance)
+            if parent != NOBODY:
+                kind, best_parent, best_child = ADD, parent, child
+        for place in range(length(arcs.parents, child)):
+            parent, gain = signed(arcs.parents[child, place]), gains.removals[child, place]
+            if gain > best + tolerance and not _is_frozen(frozen, parent, child):
                 kind, best_parent, best_child, best = REMOVE, parent, child, gain
-            gain += gains[parent, child]
-            if gain > best + tolerance:
-                paths = 0
-                for other in parents[child]:
-                    paths += other >= 0 and reaches[parent, other]
-                if paths == 1:
+            unlisted = max(unlisted, gain + gains.floors[parent])
+            if gain + gains.tops[parent] > best + tolerance and _is_only_path(arcs, parent, child):
+                gain += _listed_gain(gains, child, parent)
+                if gain > best + tolerance and not _is_frozen(frozen, parent, child):
                     kind, best_parent, best_child, best = REVERSE, parent, child, gain
-    return kind, best_parent, best_child, best
-
-
-@kernel
-def extend_reach(reaches: np.ndarray, parent: int, child: int) -> None:
-    """After an arc is added, let whoever reaches the parent reach all that the child does."""
-    below = reaches[child]
-    for node in range(len(reaches)):
-        if reaches[node, parent] and not reaches[node, child]:
-            own = reaches[node]
-            for other in range(len(own)):
-                own[other] |= below[other]
+    sure = unlisted <= best + (tolerance if kind == NO_MOVE else -tolerance)
+    return kind, best_parent, best_child, best, sure

@@ -12,6 +12,9 @@ from fastbn.graph.constraints import Constraints
 from fastbn.graph.dag import Arc
 from fastbn.stats.columns import numbered_order
 
+# Up to this many columns, the answer for every pair is kept.
+SQUARE_COLUMNS = 1024
+
 
 class Rules:
     """What a search may do. An arc is optional if it is neither required nor ruled out.
@@ -31,6 +34,7 @@ class Rules:
             return sorted(data.index(child) * n + data.index(parent) for parent, child in arcs)
 
         self._nodes = np.arange(n)
+        self._square: np.ndarray | None = None
         self.order = None if constraints.order is None else numbered_order(constraints.order, data)
         self._places = None if self.order is None else np.argsort(self.order)
         self.max_parents = n if constraints.max_parents is None else constraints.max_parents
@@ -67,7 +71,11 @@ class Rules:
 
     def rows(self, children: np.ndarray) -> np.ndarray:
         """For each of the children, a row that marks its optional parents among all nodes."""
-        return self.allows(self._nodes, children[:, None])
+        if self._square is None and len(self._nodes) <= SQUARE_COLUMNS:
+            self._square = self.allows(self._nodes, self._nodes[:, None])
+        if self._square is None:
+            return self.allows(self._nodes, children[:, None])
+        return self._square.take(children, axis=0)
 
     def candidates(self, child: int) -> np.ndarray:
         """The child's optional parents."""
@@ -82,12 +90,13 @@ class Rules:
         """These rules, with no optional arcs but some of those given."""
         narrowed = copy(self)
         narrowed._allowed = np.sort((children * len(self._nodes) + parents)[self.allows(parents, children)])
+        narrowed._square = None
         return narrowed
 
     def under(self, order: np.ndarray) -> "Rules":
         """These rules, and an order that agrees with the required arcs."""
         ordered = copy(self)
-        ordered.order, ordered._places = order, np.argsort(order)
+        ordered.order, ordered._places, ordered._square = order, np.argsort(order), None
         return ordered
 
 

@@ -22,4 +22,3 @@ def eager_threads(monkeypatch):
     """Make threads share batches that are normally too small to be worth it."""
     monkeypatch.setattr("fastbn.workers.SHARE_SECONDS", 1e-9)
     monkeypatch.setattr("fastbn.workers.TRIAL_SECONDS", 1e-9)
-    monkeypatch.setattr("fastbn.search.hill_climb.climber.AHEAD_SECONDS", (1e-12, 1))

@@ -24,6 +24,8 @@ def exact(run: Run, method: Exact) -> Found:
             f"{run.n:,}; use order-search, or choose fewer columns"
         )
     _check_memory(run, method, 0)
+    # A subset serves each of its members' families, and should be counted once.
+    run.data.engine.reserve(4 << run.n)
     scorer = Scorer(run.data, method.score, run.workers)
     sets = [ParentSets(run, scorer, child) for child in range(run.n)]
     counts = [own.most() for own in sets]

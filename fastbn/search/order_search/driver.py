@@ -77,7 +77,7 @@ def _prefer_first_copies(climber: Climber, empty_scores: np.ndarray) -> None:
     arcs = [(parent, child) for child, members in enumerate(climber.parents) for parent in members]
     for parent, child in arcs:
         first, members = int(firsts[groups[parent]]), climber.parents[child]
-        if first in members or climber.reaches[child, first]:
+        if first in members or climber.reaches(child, first):
             continue
         swapped = [first if member == parent else member for member in members]
         old, new = climber.scorer.families([child, child], [members, swapped])
