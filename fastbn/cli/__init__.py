@@ -33,10 +33,10 @@ COMMANDS = {
     "benchmark": "Run a grid of networks, sizes, seeds and methods.",
     "report": "Make tables and plots from a grid's results.",
     "local-scores": "Write scored parent sets for GOBNILP or MINOBS.",
+    "compile": "Build every kernel now, for an image or a cluster.",
 }
-# Watching for compilation imports Numba, which the other commands do without.
-_COMPILED = {"fit", "predict", "impute", "learn", "posterior", "bootstrap", "score", "benchmark"}
-_COMPILED |= {"cross_validate", "local_scores"}
+# Watching for compilation imports Numba, which these commands do without, or watch for themselves.
+_UNWATCHED = {"query", "draw", "compare", "sample", "report", "compile"}
 
 # A shell reports a program that a signal ended as 128 plus the signal's number.
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
@@ -99,8 +99,13 @@ def _run(arguments: list[str]) -> int:
     except CycloptsError as error:
         say(f"error: {error}")
         return _MISUSED
-    with warnings_as_lines(), compiling_notice(watch=command.__name__ in _COMPILED):
+    with warnings_as_lines(), compiling_notice(watch=_may_compile(command)):
         return command(*bound.args, **bound.kwargs) or 0
+
+
+def _may_compile(command: Any) -> bool:
+    """Cyclopts's own commands, such as --help, never do."""
+    return command.__module__.startswith(__name__) and command.__name__ not in _UNWATCHED
 
 
 def _with_dash_as_path(arguments: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
+from itertools import count
 from math import isfinite
 from time import monotonic
 from typing import Any, TextIO
@@ -86,17 +87,19 @@ def compiling_notice(*, watch: bool) -> AbstractContextManager[Any]:
     """Say that kernels are being compiled, once, if and when they are."""
     if not watch:
         return nullcontext()
-    from fastbn.kernels.clock import on_first_compile
+    from fastbn.kernels.clock import on_compile
 
-    return on_first_compile(lambda: say("compiling for this machine; later runs start at once"))
+    return on_compile(cache(lambda: say("compiling for this machine; later runs start at once")))
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
     """Yield `update(stage, fraction)`, which moves a bar if standard error is a terminal.
 
-    A fraction of None stands for work of unknown length.
+    A fraction of None stands for work of unknown length. The bar also counts the functions that are compiled.
     """
+    from fastbn.kernels.clock import on_compile
+
     due = monotonic() + _BAR_DELAY_SECONDS if sys.stderr.isatty() else float("inf")
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(_bar()))
@@ -108,6 +111,8 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
                 task.total = None if fraction is None else 1
                 task.description, task.completed = plain(stage), fraction or 0
 
+        compiled = count(1)
+        stack.enter_context(on_compile(lambda: update(f"compiling function {next(compiled)}", None)))
         yield update
 
 

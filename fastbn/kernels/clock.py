@@ -46,14 +46,12 @@ processor_time = _CompilerClock(lambda: time.process_time() + sum(os.times()[2:4
 
 
 @contextmanager
-def on_first_compile(callback: Callable[[], object]) -> Iterator[None]:
-    """Call `callback` once, if and when a kernel starts to compile inside the block."""
-    waiting = [callback]
+def on_compile(callback: Callable[[], object]) -> Iterator[None]:
+    """Call `callback` whenever a function starts to compile inside the block."""
 
     class Notice(event.Listener):
         def on_start(self, _: object) -> None:
-            if waiting:
-                waiting.pop()()
+            callback()
 
         def on_end(self, _: object) -> None:
             pass

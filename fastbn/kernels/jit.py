@@ -27,7 +27,7 @@ at: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 if hasattr(os, "register_at_fork"):
     # A child forked while another thread loads a kernel would inherit the lock, and nobody to release it.

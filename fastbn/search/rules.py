@@ -73,9 +73,18 @@ class Rules:
         """For each of the children, a row that marks its optional parents among all nodes."""
         if self._square is None and len(self._nodes) <= SQUARE_COLUMNS:
             self._square = self.allows(self._nodes, self._nodes[:, None])
-        if self._square is None:
+        if self._square is not None:
+            return self._square.take(children, axis=0)
+        if self._allowed is None:
             return self.allows(self._nodes, children[:, None])
-        return self._square.take(children, axis=0)
+        n = len(self._nodes)
+        rows = np.zeros((len(children), n), bool)
+        for row, child in zip(rows, children.tolist(), strict=True):
+            parents = (
+                self._allowed[slice(*self._allowed.searchsorted([child * n, child * n + n]))] - child * n
+            )
+            row[parents] = self.allows(parents, child)
+        return rows
 
     def candidates(self, child: int) -> np.ndarray:
         """The child's optional parents."""

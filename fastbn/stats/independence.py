@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +12,9 @@ from fastbn.errors import InputError, check_choice, known_options
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
 from fastbn.kernels.engine.information import dependences
 from fastbn.stats.chi_squared import log_p_values, p_values
-from fastbn.stats.columns import as_names
+from fastbn.stats.columns import as_names, by_position, flattened, repeats
 from fastbn.stats.tester import ROUNDING, Tester
 from fastbn.workers import Workers
-
-ROWS_OF_INTEGERS = "with positions=True, each test must be a row of integers: x, y and the conditions"
 
 
 class TestResult(NamedTuple):
@@ -89,15 +86,18 @@ def independence_tests(
     check_choice("positions", positions, (True, False))
     check_choice("log_p", log_p, (True, False))
     data = as_dataset(data)
-    found = _tests(data, _by_position(data, triples) if positions else _by_name(data, triples), df, threads)
     if positions:
-        return found
+        rows = triples if isinstance(triples, np.ndarray) else _rows(triples)
+        return _tests(data, by_position(data, rows, 2), df, threads)
+    found = _tests(data, _by_name(data, triples), df, threads)
     return pd.DataFrame(found._asdict() | ({"log_p_value": found.log_p_value} if log_p else {}), copy=False)
 
 
 def _tests(data: Dataset, tests: np.ndarray, df: str, threads: int | None) -> TestResult:
     tester = Tester(data, df, Workers(threads))
-    _check_different(data, tests)
+    for test in tests[repeats(tests)]:
+        x, y, *given = (data.names[column] for column in test if column != NOBODY)
+        raise InputError(f"the test of {x!r} and {y!r} given {given} names a column twice")
     # Tests that share x and the conditions are counted together when they are neighbours.
     order = np.lexsort((tests[:, 0], *tests[:, 2:].T))
     tests, places = tests.take(order, axis=0), np.empty_like(order)
@@ -113,46 +113,15 @@ def _tests(data: Dataset, tests: np.ndarray, df: str, threads: int | None) -> Te
     )
 
 
-def _check_different(data: Dataset, tests: np.ndarray) -> None:
-    for place in range(1, tests.shape[1]):
-        repeats = (tests[:, place] == tests[:, :place].T) & (tests[:, place] != NOBODY)
-        for test in tests[repeats.any(axis=0)] if repeats.any() else ():
-            x, y, *given = (data.names[column] for column in test if column != NOBODY)
-            raise InputError(f"the test of {x!r} and {y!r} given {given} names a column twice")
-
-
-def _flattened(triples: Any) -> tuple[list[Any], np.ndarray]:
-    """All the tests' columns end to end, and the cells that they fill in an array with a row a test."""
+def _rows(triples: Any) -> list[tuple[Any, ...]]:
     try:
-        rows = [
-            (x, y, *(given if type(given) in (list, tuple) else as_names(given))) for x, y, given in triples
-        ]
+        return [(x, y, *as_names(given)) for x, y, given in triples]
     except (TypeError, ValueError):
         raise InputError("each test must be a triple (x, y, given), with given a list of columns") from None
-    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
-    return list(chain.from_iterable(rows)), np.arange(sizes.max(initial=2)) < sizes[:, None]
 
 
 def _by_name(data: Dataset, triples: Any) -> np.ndarray:
-    names, filled = _flattened(triples)
+    names, filled = flattened(_rows(triples), 2)
     tests = np.full(filled.shape, NOBODY, VARIABLE)
     tests[filled] = data.indices(names)
     return tests
-
-
-def _by_position(data: Dataset, tests: Any) -> np.ndarray:
-    n = len(data.names)
-    if not isinstance(tests, np.ndarray):
-        places, filled = _flattened(tests)
-        if not all(isinstance(place, int | np.integer) for place in places):
-            raise InputError(ROWS_OF_INTEGERS)
-        tests = np.full(filled.shape, NOBODY)
-        tests[filled] = [min(max(int(place), NOBODY - 1), n) for place in places]
-    if tests.ndim != 2 or tests.shape[1] < 2 or tests.dtype.kind not in "iu":
-        raise InputError(ROWS_OF_INTEGERS)
-    if tests.size and (tests.max() >= n or tests.min() < NOBODY or tests[:, :2].min() < 0):
-        raise InputError(f"positions must be from 0 to {n - 1}, or -1 for no condition")
-    numbers = np.append(data.indices(data.columns), NOBODY).astype(VARIABLE)[tests]
-    # The padding must come last.
-    numbers[:, 2:].view(np.uint16).sort(axis=1)
-    return numbers

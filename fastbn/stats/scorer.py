@@ -49,7 +49,7 @@ class Scorer:
 
     def neighbours(self, children: np.ndarray, parents: np.ndarray, changes: np.ndarray) -> np.ndarray:
         """Each family's score after each of its changes, as `neighbour_scores` defines them."""
-        children = children.astype(VARIABLE, copy=False)
+        children = np.ascontiguousarray(children, VARIABLE)
         parents, changes = np.ascontiguousarray(parents, VARIABLE), np.ascontiguousarray(changes, VARIABLE)
         scores = np.empty(changes.shape)
 
@@ -67,6 +67,12 @@ class Scorer:
         """The score of each child given its parents."""
         nodes = np.array(children, VARIABLE)
         return self.neighbours(nodes, padded(parents), nodes[:, None])[:, 0]
+
+    def family(self, child: int, parents: list[int]) -> np.ndarray:
+        """`families` for one family under a built-in score, with none of a batch's cost."""
+        row, score = np.array([[child, *parents]], VARIABLE), np.empty((1, 1))
+        neighbour_scores(self._scoring(), row[0, :1], row[:, 1:], row[:, :1], score)
+        return score[0]
 
     def total(self, parents: Sequence[Sequence[int]]) -> float:
         """The score of a graph, given each node's parents."""

@@ -1,16 +1,16 @@
 """Scores of graphs and families. All are natural logarithms, and higher is better."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fastbn.data.dataset import as_dataset, dataset_for
-from fastbn.errors import InputError, known_options
+from fastbn.errors import InputError, check_choice, known_options
 from fastbn.graph.dag import as_dag
-from fastbn.stats.columns import as_names, numbered_families
+from fastbn.stats.columns import as_names, by_position, numbered_families, repeats
 from fastbn.stats.score_names import Score
 from fastbn.stats.scorer import Scorer, padded
 from fastbn.workers import Workers
@@ -33,19 +33,41 @@ def score(
 
 @known_options
 def family_scores(
-    data: Any, families: Iterable[tuple[Hashable, Any]], score: Score = "bic", *, threads: int | None = None
+    data: Any, families: Any, score: Score = "bic", *, threads: int | None = None, positions: bool = False
 ) -> np.ndarray:
-    """The score of each (child, parents) pair."""
+    """The score of each (child, parents) pair.
+
+    With `positions`, columns go by their place in `data.columns`. The families may then be one array of
+    integers, with a row each: the child and its parents, padded with -1.
+    """
+    check_choice("positions", positions, (True, False))
     data = as_dataset(data)
+    if positions:
+        rows = by_position(data, families if isinstance(families, np.ndarray) else _rows(families), 1)
+        for child in rows[repeats(rows), 0].tolist():
+            raise InputError(f"the family of {data.names[child]!r} names a column twice")
+        return Scorer(data, score, Workers(threads)).neighbours(rows[:, 0], rows[:, 1:], rows[:, :1])[:, 0]
     children, parents = [], []
+    for name, *names in _rows(families):
+        children.append(data.index(name))
+        parents.append(sorted(map(data.index, names)))
+        if len({children[-1], *parents[-1]}) <= len(names):
+            raise InputError(f"the family of {name!r} names a column twice")
+    if len(children) == 1 and threads in (None, 1) and isinstance(score, str):
+        # A program that asks for one family at a time is spared the setting up.
+        scorer = data.engine.derived(("scorer", score), lambda: Scorer(data, score, Workers(1)))
+        return scorer.family(children[0], parents[0])
+    return Scorer(data, score, Workers(threads)).families(children, parents)
+
+
+def _rows(families: Iterable[Any]) -> list[tuple[Any, ...]]:
+    """Each family as its child and then its parents."""
+    rows = []
     for family in families:
         if not isinstance(family, tuple | list) or len(family) != 2:
             raise InputError(f"each family must be a (child, parents) pair, not {family!r:.60}")
-        children.append(data.index(family[0]))
-        parents.append(sorted(map(data.index, as_names(family[1]))))
-        if len({children[-1], *parents[-1]}) <= len(parents[-1]):
-            raise InputError(f"the family of {family[0]!r} names a column twice")
-    return Scorer(data, score, Workers(threads)).families(children, parents)
+        rows.append((family[0], *as_names(family[1])))
+    return rows
 
 
 @known_options

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
-from fastbn.kernels.hill_climb import ADD, REVERSE, Arcs, Gains, best_move, cut_paths, extend_paths, list_gains
+from fastbn.kernels.hill_climb import (
+    ADD,
+    REVERSE,
+    Arcs,
+    Gains,
+    best_move,
+    cut_paths,
+    extend_paths,
+    list_gains,
+)
 from fastbn.search.candidate_parents import ROWS_CELLS
 from fastbn.search.rules import Rules, topological_order
 from fastbn.stats.scorer import Scorer, padded
@@ -70,9 +79,11 @@ class Climber:
         frozen = np.array([sorted(move[1:3]) for move in tabu], np.int64) if tabu else NO_PAIRS
         while True:
             self._rescore()
-            *move, sure = best_move(self._gains, self._arcs, frozen, least, self.scorer.tolerance)
+            kind, parent, child, gain, sure = best_move(
+                self._gains, self._arcs, frozen, least, self.scorer.tolerance
+            )
             if sure:
-                return Move(*move)
+                return Move(kind, parent, child, gain)
             self._start_lists(2 * self._gains.candidates.shape[1])
 
     def reaches(self, start: int, end: int) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.kernels.hill_climb import ADD, REMOVE
 from fastbn.search.hill_climb.climber import Climber, Move
 from fastbn.search.hill_climb.driver import uphill_moves
@@ -18,7 +19,7 @@ from fastbn.search.order_search.families import Families
 from fastbn.search.order_search.leaps import dive, try_pairs
 from fastbn.search.order_search.settings import OrderSearch
 from fastbn.search.order_search.small_tables import is_small, optimum
-from fastbn.search.rules import topological_order
+from fastbn.search.rules import Rules, topological_order
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer, padded
 
@@ -36,6 +37,9 @@ QUENCHED = 1 / 300
 FROZEN = 0.01
 # With a given order, how many of each node's best families are explored.
 BEAM = 4
+# On wider tables most of the time goes to trying every column as a parent. So only the best graph's families
+# get that, once cooling is over, and each trial gives more candidates.
+WIDE_COLUMNS, WIDE_CANDIDATES, WIDE_POLISHES = 2000, 24, 2
 
 
 def order_search(run: Run, method: OrderSearch) -> Found:
@@ -61,14 +65,24 @@ def order_search(run: Run, method: OrderSearch) -> Found:
                 run.report("searching orders", fraction)
         finally:
             parents = families.parents(graph)
-        climber = Climber(scorer, run.rules, parents)
-        parents = climber.parents
-        for move in uphill_moves(climber):
-            climber.make(move)
-            run.report("polishing")
+        for _ in range(WIDE_POLISHES if run.n > WIDE_COLUMNS else 1):
+            climber = Climber(scorer, _polishing_rules(families, parents), parents)
+            parents = climber.parents
+            for move in uphill_moves(climber):
+                climber.make(move)
+                run.report("polishing")
         _prefer_first_copies(climber, families.empty_scores)
         run.record(stage="polishing", score=climber.score())
     return Found(parents)
+
+
+def _polishing_rules(families: Families, parents: Sequence[Sequence[int]]) -> Rules:
+    """A wide table is polished among its candidates: only new families need every column tried on them."""
+    if len(parents) <= WIDE_COLUMNS:
+        return families.rules
+    families.widen(families.adopt(families.nodes, padded(parents)), WIDE_CANDIDATES)
+    children, slots = np.nonzero(families.pool.candidates != NOBODY)
+    return families.rules.within(families.pool.candidates[children, slots], children)
 
 
 def _prefer_first_copies(climber: Climber, empty_scores: np.ndarray) -> None:
@@ -95,7 +109,7 @@ def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]
     Orders freeze at temperatures far above the differences between good graphs, so many quick quenches,
     recombined, find better graphs than a slow one of the same cost.
     """
-    n, rows = run.n, run.data.n_rows
+    n, rows, wide = run.n, run.data.n_rows, run.n > WIDE_COLUMNS
     chains = Chains(run, families, 4 if n <= 100 else 8)
     total = COOLING_ROUNDS + math.ceil(QUENCH_ROUNDS * effort)
     cooling = np.geomspace(max(rows * max(REHEATS), 8), 2, COOLING_ROUNDS * COOLING_SWEEPS)
@@ -104,7 +118,8 @@ def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]
     for step, temperatures in enumerate(() if run.start else cooling.reshape(COOLING_ROUNDS, -1), 1):
         graphs = chains.cool(temperatures)
         yield "cooling", step / total, chains.best, chains.score
-        _grow(families, chains.best, graphs, graphs[step % len(graphs)] if step % 3 == 0 else None)
+        focus = graphs[step % len(graphs)] if step % 3 == 0 else None
+        _grow(families, chains.best, graphs, focus, 0 if wide else MORE_CANDIDATES)
 
     # More nodes need more quenches to get every region right, until the cost of a quench sets the bound.
     quenches = min(max(n // 40, 2), 6, max(6000 // n, 1))
@@ -115,17 +130,20 @@ def _over_orders(run: Run, families: Families, effort: float) -> Iterator[Round]
     for step in range(COOLING_ROUNDS, total):
         graphs = chains.quench(schedules, quenches)
         yield "quenching", step / total, chains.best, chains.score
-        _grow(families, chains.best, graphs, chains.best if step % 2 else graphs[0])
+        focus = chains.best if step % 2 or wide else graphs[0]
+        _grow(families, chains.best, graphs, focus, WIDE_CANDIDATES if wide else MORE_CANDIDATES)
         if (step - COOLING_ROUNDS) % QUENCH_ROUNDS == DIVE_ROUND:
             dive(families, chains.best)
     chains.quench([np.full(3, FROZEN)], 1)
     yield "quenching", None, chains.best, chains.score
 
 
-def _grow(families: Families, best: np.ndarray, graphs: np.ndarray, focus: np.ndarray | None) -> None:
+def _grow(
+    families: Families, best: np.ndarray, graphs: np.ndarray, focus: np.ndarray | None, more: int
+) -> None:
     """Explore around the best graph and some of the chains', and look further afield around `focus`."""
     if focus is not None:
-        families.widen(focus, MORE_CANDIDATES)
+        families.widen(focus, more)
     families.explore(np.vstack([best, graphs[:4]]), focus)
 
 

@@ -65,10 +65,11 @@ class Families:
         """
         if not self._unlisted.any():
             return
-        fresh = [family not in self._widened for family in enumerate(graph.tolist())]
-        self._widened.update(enumerate(graph.tolist()))
-        open_ = (self._unlisted > 0) & (self.pool.slots < MAX_CANDIDATES)
-        self._add_strongest(np.flatnonzero(open_ & fresh & (graph != 0)), graph, count)
+        if count:
+            fresh = [family not in self._widened for family in enumerate(graph.tolist())]
+            self._widened.update(enumerate(graph.tolist()))
+            open_ = (self._unlisted > 0) & (self.pool.slots < MAX_CANDIDATES)
+            self._add_strongest(np.flatnonzero(open_ & fresh & (graph != 0)), graph, count)
         heads, _, spouses = self._arcs(graph)
         rows, places = np.nonzero(spouses != NOBODY)
         self._enlist(heads[rows], spouses[rows, places], GUEST_SLOTS)

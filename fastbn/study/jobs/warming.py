@@ -9,32 +9,34 @@ from fastbn.data.dataset import Dataset
 from fastbn.errors import InputError
 from fastbn.graph.constraints import Constraints
 from fastbn.graph.dag import Dag
-from fastbn.network.files import load_network
+from fastbn.network.generator import random_network
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method
 
-# Enough for a search of Asia to reach all its kernels, and a bound on one with costly settings.
-_SECONDS = 0.2
+# Enough for a search of the small problem to reach all its kernels, and a bound on one with costly settings.
+_SECONDS = 0.5
 
 
 @cache
-def small_problem() -> tuple[Dag, Dataset]:
-    """Asia's graph, and a few of its rows."""
-    asia = load_network("asia")
-    return asia.dag, Dataset(asia.sample(200, seed=0))
+def small_problem(columns: int = 12) -> tuple[Dag, Dataset]:
+    """A graph and a few of its rows. By default it has too many columns for order search to try them all."""
+    network = random_network(columns, degree=3, states=2, seed=0)
+    return network.dag, Dataset(network.sample(200, seed=0))
+
+
+def with_gaps(data: Dataset) -> Dataset:
+    """The table with a tenth of its cells unknown."""
+    frame = data.to_frame()
+    return Dataset(frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1), missing="unknown")
 
 
 def warm_up(method: AnyMethod, *, ordered: bool, gaps: bool = False) -> None:
-    """Run a built-in method on the small problem. The user's own code is never run here."""
+    """Run a built-in method on small problems. The user's own code is never run here."""
     if not isinstance(method, Method):
         return
-    dag, data = small_problem()
-    if gaps:
-        frame = data.to_frame()
-        data = Dataset(frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1), missing="unknown")
-    constraints = Constraints(order=dag.topological_order() if ordered else None)
-    # Whether the settings suit a table is for the real runs to say.
-    with suppress(InputError):
-        learn(
-            data.reweighted(None), method.warm_up(), constraints=constraints, threads=1, time_limit=_SECONDS
-        )
+    for dag, data in (small_problem(), small_problem(4)):
+        constraints = Constraints(order=dag.topological_order() if ordered else None)
+        data = with_gaps(data) if gaps else data.reweighted(None)
+        # Whether the settings suit a table is for the real runs to say.
+        with suppress(InputError):
+            learn(data, method.warm_up(), constraints=constraints, threads=1, time_limit=_SECONDS)

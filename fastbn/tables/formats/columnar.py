@@ -26,7 +26,7 @@ def read_parquet(file: IO[bytes], options: FileOptions, all_columns: bool) -> Co
         texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
         parquet = ParquetFile(file, metadata=metadata, read_dictionary=texts)
         size = max(1, GROUP_CELLS // max(1, metadata.num_rows))
-        columns: list[Any] = []
+        columns: list[Column] = []
         for first in range(0, len(fields), size):
             group = [schema.field(position) for position in fields[first : first + size]]
             columns += _read_group(parquet, group, names[first : first + size])
