@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from decimal import Decimal, localcontext
 from functools import cache
-from math import fsum, lgamma, log, prod
+from math import fsum, lgamma, log, log2, prod
 
+from scipy.special import logsumexp
 from scipy.stats import chi2
 
 
@@ -39,6 +40,23 @@ class Table:
         if score == "qnml":
             return likelihood - approximate_regret(self.n_rows, q * r) + approximate_regret(self.n_rows, q)
         return likelihood - {"loglik": 0, "aic": 1, "bic": log(self.n_rows) / 2}[score] * q * (r - 1)
+
+    def bayes(self, child, parents, weights, charge):
+        """The Bayes score, as docs/scores.md defines it."""
+        cells, strata, r = self.counts(*parents, child), self.counts(*parents), self.states[child]
+        shares = [(self.counts(child)[(state,)] + 0.5) / (self.n_rows + r / 2) for state in range(r)]
+        shares = [2 ** (round(3 * log2(share)) / 3) for share in shares]
+        even = [([a] * r, 0) for a in (0.01, 0.04, 0.15, 0.5, 2, 8)]
+        centred = [([c * p for p in shares], (r - 1) * log(1 + c) / 4) for c in (0.1, 0.4, 1.5, 6, 25, 100)]
+        likelihoods = [
+            fsum(lgamma(prior[cell[-1]] + count) - lgamma(prior[cell[-1]]) for cell, count in cells.items())
+            + fsum(lgamma(sum(prior)) - lgamma(sum(prior) + count) for count in strata.values())
+            - cost
+            for prior, cost in even + centred
+        ]
+        n = len(self.states)
+        charges = sum(charge + log(max((n - i) / i, 1)) for i in range(1, len(parents) + 1))
+        return logsumexp(likelihoods, b=weights) - log(sum(weights)) - charges
 
     def _dependence(self, x, y, given):
         """Conditional mutual information, in nats. `given` is a tuple."""

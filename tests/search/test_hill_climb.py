@@ -53,6 +53,15 @@ def test_going_on_never_loses_and_sometimes_gains(further):
     assert max(gains) > 1
 
 
+@pytest.mark.parametrize("kind", [HillClimb, Tabu])
+@pytest.mark.parametrize("listed", [1, 3])
+def test_short_lists_of_additions_change_no_move(kind, listed, monkeypatch):
+    problems = [sampled(30, 500, seed, degree=3)[1] for seed in range(3)]
+    usual = [learn(frame, kind("k2")).dag for frame in problems]
+    monkeypatch.setattr("fastbn.search.hill_climb.climber.LISTED_ADDITIONS", 30 * listed)
+    assert [learn(frame, kind("k2")).dag for frame in problems] == usual
+
+
 def test_the_step_limit():
     result = learn(chain_frame(500, [2] * 6), HillClimb(max_steps=2))
     assert (len(result.dag.arcs), result.stopped) == (2, "step limit")

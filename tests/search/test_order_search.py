@@ -5,12 +5,18 @@ import pytest
 
 import fastbn
 from fastbn import Constraints, Exact, OrderSearch, learn
-from tests.naive.problems import random_constraints, sampled
+from tests.naive.problems import frame_of, random_constraints, sampled
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
 
-def test_the_optimum_on_98_of_100_random_problems():
+@pytest.fixture
+def no_table_is_small(monkeypatch):
+    """Search the orders even where every family could be scored."""
+    monkeypatch.setattr("fastbn.search.order_search.small_tables.SMALL_FAMILIES", 0)
+
+
+def test_the_optimum_on_98_of_100_random_problems(no_table_is_small):
     misses = []
     for seed in range(100):
         _, frame = sampled(6 + seed % 10, [200, 500, 2000][seed % 3], seed, 2 + seed % 4 / 2, (2, 4))
@@ -22,15 +28,38 @@ def test_the_optimum_on_98_of_100_random_problems():
     assert len(misses) <= 2, misses
 
 
-@pytest.mark.parametrize("score", ["bic", "aic", "k2", "bdeu", "qnml"])
-def test_the_optimum_under_every_score_and_constraints(score):
+@pytest.mark.parametrize("score", ["bic", "aic", "k2", "bdeu", "qnml", "bayes"])
+@pytest.mark.parametrize(("small", "least"), [(True, 10), (False, 9)])
+def test_the_optimum_under_every_score_and_constraints(score, small, least, request):
+    if not small:
+        request.getfixturevalue("no_table_is_small")
     reached = 0
     for seed in range(10):
         dag, frame = sampled(7, 500, seed)
         constraints = random_constraints(dag.nodes, np.random.default_rng(seed))
         found, best = (learn(frame, kind(score), constraints=constraints) for kind in (OrderSearch, Exact))
         reached += found.score == pytest.approx(best.score, abs=1e-6)
-    assert reached >= 9
+    assert reached >= least
+
+
+@pytest.mark.parametrize("score", ["bic", "bayes"])
+@pytest.mark.parametrize(("columns", "effort"), [(3, 1), (12, 1), (30, 1), (80, 20)])
+def test_two_parents_that_tell_nothing_alone(columns, effort, score):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        codes, (a, b, c) = random.integers(2, size=(columns, 500)), random.permutation(columns)[:3].tolist()
+        codes[c] = codes[a] ^ codes[b]
+        dag = learn(frame_of(codes, [2] * columns), OrderSearch(score, effort=effort)).dag
+        assert any({child, *dag.parents(child)} == {a, b, c} for child in (a, b, c))
+
+
+def test_copies_of_a_column_do_not_share_its_children():
+    random = np.random.default_rng(0)
+    cause = random.integers(3, size=2000)
+    effects = [np.where(random.random(2000) < 0.6, cause, random.integers(3, size=2000)) for _ in range(12)]
+    frame = frame_of([cause, cause, *effects], [3] * 14)
+    dag = learn(frame, OrderSearch("bayes")).dag
+    assert {frozenset(arc) for arc in dag.arcs} == {frozenset((0, other)) for other in range(1, 14)}
 
 
 @pytest.mark.parametrize("name", ["alarm", "insurance", "hailfinder"])
@@ -63,7 +92,9 @@ def test_public_networks_score_as_well_as_their_true_graph(shared, name, rows, s
     assert learn(data, threads=1).score - fastbn.score(network.dag, data) >= -slack
 
 
-def test_wide_tables_score_at_least_as_their_true_graph():
+@pytest.mark.parametrize("wide_from", [100, 2000])
+def test_wide_tables_score_at_least_as_their_true_graph(wide_from, monkeypatch):
+    monkeypatch.setattr("fastbn.search.order_search.driver.WIDE_COLUMNS", wide_from)
     dag, frame = sampled(120, 2000, 0)
     assert learn(frame).score >= fastbn.score(dag, frame)
 

@@ -136,3 +136,16 @@ def test_results_and_networks_encode_new_rows_as_their_own(measure):
 def test_a_state_that_the_network_lacks_is_refused():
     with pytest.raises(InputError, match="'A' has the value 2"):
         fastbn.score(fastbn.fit(Dag("AB", [("A", "B")]), T), T.replace(1, 2))
+
+
+def test_positions_are_places_in_the_table_though_integers_are_its_names():
+    frame = chain_frame(200, [2, 3, 4, 2])[[2, 0, 3, 1]]
+    by_name = fastbn.family_scores(frame, [(2, [0, 1]), (3, [])], "k2").tolist()
+    for families in ([(0, [1, 3]), (2, [])], np.array([[0, 1, 3], [2, -1, -1]])):
+        assert fastbn.family_scores(frame, families, "k2", positions=True).tolist() == by_name
+
+
+@pytest.mark.parametrize(("rows", "message"), [([[0, 0]], "twice"), ([[0, 2]], "2"), ([[-1, 0]], "-1")])
+def test_bad_positions(rows, message):
+    with pytest.raises(InputError, match=message):
+        fastbn.family_scores(T, np.array(rows), positions=True)

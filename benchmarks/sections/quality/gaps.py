@@ -1,0 +1,111 @@
+"""Structural EM beside a search of the same rows with no gaps; and Sachs with its experiments."""
+
+import tracemalloc
+import warnings
+from statistics import mean
+
+import numpy as np
+import pandas as pd
+
+import fastbn
+from benchmarks.report.markdown import figure, marked, table
+from benchmarks.suite.support.problems import sampled
+from benchmarks.suite.support.timing import best_time
+
+SHARE, BLOCKS = 0.2, 5
+MORE_ERRORS = {"alarm": 3, "insurance": 5}
+KINDS = ["At random", "In blocks of columns", "By a seen column"]
+METHOD = fastbn.OrderSearch("bayes")
+HEADS = ["Network", "Gaps", "Errors", "With no gaps", "Target", "As a state", "Time, to no gaps"]
+
+
+def measure(bench):
+    yield "gaps-errors", table(HEADS, [row for rows in bench.map(errors, jobs(bench)) for row in rows])
+    yield "gaps-growth", table(["Rows", "Seconds", "Table, MB", "Peak, MB", "With no gaps"], growth(bench))
+    yield "sachs-experiments", table(["Score", "Rows", "True arcs found", "Arcs added"], sachs(bench))
+
+
+def jobs(bench):
+    return [
+        (name, bench.sized(5000, 200), bench.sized(10, 1)) for name in bench.sized(MORE_ERRORS, ["insurance"])
+    ]
+
+
+def blanked(frame, kind, seed):
+    random, (rows, columns) = np.random.default_rng(seed), frame.shape
+    if kind == "At random":
+        return frame.mask(random.random(frame.shape) < SHARE)
+    if kind == "In blocks of columns":
+        return frame.mask((random.random((rows, BLOCKS)) < SHARE)[:, random.permutation(columns) % BLOCKS])
+    # Gaps are seven times as common in the commonest state of the column in which that has nearest to half.
+    commonest = frame == frame.mode().iloc[0]
+    seen = (commonest.mean() - 0.5).abs().idxmin()
+    chances = np.where(commonest[seen], 7.0, 1.0)
+    mask = random.random(frame.shape) < (chances * SHARE / chances.mean())[:, None]
+    return frame.mask(mask & (frame.columns != seen))
+
+
+def search(frame, missing="unknown"):
+    with warnings.catch_warnings(action="ignore", category=fastbn.DataWarning):
+        return fastbn.learn(fastbn.Dataset(frame, missing=missing), METHOD, threads=1)
+
+
+def errors(name, rows, samples):
+    problems = [sampled(name, rows, seed) for seed in range(1, samples + 1)]
+    search(blanked(problems[0].frame, KINDS[0], 0))
+
+    def judged(kind=None, missing="unknown"):
+        frames = [
+            blanked(each.frame, kind, seed) if kind else each.frame for seed, each in enumerate(problems)
+        ]
+        runs = [best_time(lambda frame=frame: search(frame, missing), 0) for frame in frames]
+        wrong = (
+            fastbn.compare(run.value, each.truth).cpdag_shd for run, each in zip(runs, problems, strict=True)
+        )
+        return mean(wrong), sum(run.seconds for run in runs)
+
+    usual, unit = judged()
+    most, lines = usual + MORE_ERRORS[name], []
+    for kind in KINDS:
+        (wrong, seconds), (as_state, _) = judged(kind), judged(kind, "state")
+        counts = marked(f"{wrong:.1f}", wrong <= most), f"{usual:.1f}", f"{most:.1f}", f"{as_state:.1f}"
+        lines.append([name.title(), kind, *counts, marked(f"{seconds / unit:.1f}", seconds <= 10 * unit)])
+    return lines
+
+
+def growth(bench):
+    for rows in bench.sized((5000, 50_000, 500_000), (100,)):
+        frame = sampled("alarm", rows).frame
+        gapped, whole = (
+            fastbn.Dataset(each, missing="unknown") for each in (blanked(frame, KINDS[0], 0), frame)
+        )
+        peaks = []
+        for data in (gapped, whole):
+            tracemalloc.start()
+            fastbn.learn(data.reweighted(None), METHOD, threads=1)
+            peaks.append(figure(tracemalloc.get_traced_memory()[1] / 1e6))
+            tracemalloc.stop()
+        seconds = best_time(lambda data=gapped: fastbn.learn(data, METHOD, threads=1), 0).seconds
+        yield f"{rows:,}", figure(seconds), figure(gapped.codes.nbytes / 1e6), *peaks
+
+
+def sachs(bench):
+    frame = pd.read_csv(bench.file("tables/sachs-interventional.txt"), sep="\t")
+    nodes, true = frame.columns.drop("INT"), set(bench.network("sachs").dag.arcs)
+    flags = pd.DataFrame({node: frame["INT"] == number for number, node in enumerate(nodes, 1)})
+    for score in bench.sized(("bdeu", "bayes"), ("bdeu",)):
+        for rows, intervened in (("Pooled", None), ("With their experiments", flags)):
+            data = fastbn.Dataset(frame[nodes], intervened=intervened)
+            arcs = set(
+                fastbn.learn(
+                    data, fastbn.Exact(score), constraints=fastbn.Constraints(max_parents=4)
+                ).dag.arcs
+            )
+            added = sum(arc not in true and arc[::-1] not in true for arc in arcs)
+            pooled, found = intervened is None, len(arcs & true)
+            yield (
+                f"`{score}`",
+                rows,
+                marked(str(found), pooled or found == 17),
+                marked(str(added), pooled or added <= 13),
+            )
