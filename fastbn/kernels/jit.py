@@ -1,7 +1,7 @@
 """The three kinds of compiled function. Only this module and `disk_cache` configure Numba.
 
 Kernels run without the GIL and without Numba's reference counts, so they cannot allocate: callers pass
-scratch arrays in. Each name here that Numba does not document has a test in tests/kernels/test_jit.py.
+scratch arrays in. Each name here that Numba does not document has a test in tests/kernels/.
 """
 
 import os

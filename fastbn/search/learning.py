@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from fastbn.graph.constraints import Constraints
 from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag
 from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.search.driving import drive
 from fastbn.search.methods import AnyMethod, as_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.rules import Rules
@@ -23,10 +23,6 @@ from fastbn.stats.columns import numbered_families
 from fastbn.stats.score_names import score_name
 from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
-
-SEEN_ROWS_NOTE = (
-    "Each test took the rows in which all its columns are seen, which assumes that gaps fall at random."
-)
 
 
 def learn(
@@ -73,28 +69,10 @@ def learn(
     run = Run(
         data, constraints, Rules(constraints, data, workers.threads), int(seed), workers, progress, began
     )
-    found = _drive(run, method)
+    found = drive(run, method) if isinstance(method, Method) else _by_function(run, method)
     workers.deadline = math.inf
     run.report("done", 1.0)
     return _result(run, found, found.method or method)
-
-
-def _drive(run: Run, method: AnyMethod) -> Found:
-    """Run the method, on completions of the table if it needs them, and count the tables that it takes."""
-    if run.data.has_unknown and isinstance(method, Method) and method.unknown_cells == "em":
-        from fastbn.search.structural_em.driver import with_gaps
-
-        return with_gaps(run, method, _drive)
-    if not isinstance(method, Method):
-        return _by_function(run, method)
-    module, _, function = method.driver.rpartition(".")
-    engine = run.data.prepare(run.workers.threads)
-    counted = engine.tables_counted
-    found = getattr(import_module(f"fastbn.search.{module}"), function)(run, method)
-    run.work["tables"] += engine.tables_counted - counted
-    if run.data.has_unknown:
-        run.notes.append(SEEN_ROWS_NOTE)
-    return found
 
 
 def _misplaced(option: str, method: AnyMethod) -> InputError:

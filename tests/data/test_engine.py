@@ -1,4 +1,5 @@
 import gc
+import sys
 import tracemalloc
 
 import numpy as np
@@ -100,6 +101,8 @@ def test_the_cache_stays_within_its_budget(budget):
     try:
         assert fastbn.learn(data, "tabu", threads=1).dag == expected
         gc.collect()
+        # The interpreter keeps the names that Numba looks up on the types of arguments.
+        sys._clear_type_cache()
         kept = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

@@ -48,12 +48,18 @@ def said(process):
 def test_cold_processes_side_by_side_leave_one_whole_entry_each(start, tmp_path):
     assert {said(each)[:2] for each in [start(), start()]} == {"41"}
     assert said(start()) == "41 loaded"
-    assert sorted(path.name.split(".")[1] for path in tmp_path.glob("fastbn/*")) == ["double", "double_and_add"]
+    assert sorted(path.name.split(".")[1] for path in tmp_path.glob("fastbn/*")) == [
+        "double",
+        "double_and_add",
+    ]
 
 
 def test_a_damaged_entry_is_a_miss_and_is_mended(start, tmp_path):
     said(start())
-    for name, damage in (("double", lambda old: old[:500]), ("double_and_add", lambda old: old[:-9] + bytes(9))):
+    for name, damage in (
+        ("double", lambda old: old[:500]),
+        ("double_and_add", lambda old: old[:-9] + bytes(9)),
+    ):
         (entry,) = tmp_path.glob(f"fastbn/toy.{name}.*")
         entry.write_bytes(damage(entry.read_bytes()))
         assert said(start()) == "41 compiled"

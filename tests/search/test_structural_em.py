@@ -44,7 +44,10 @@ def test_arcs_depend_on_no_order_of_rows_or_columns_nor_on_threads(eager_threads
 def test_weights_count_as_repeated_rows():
     frame = gapped(sampled(6, 200, 3)[1], 0.2, 0)
     weights = np.random.default_rng(0).integers(1, 4, len(frame))
-    weighted, repeated = learn(unknown(frame, weights=weights)), learn(unknown(frame.loc[frame.index.repeat(weights)]))
+    weighted, repeated = (
+        learn(unknown(frame, weights=weights)),
+        learn(unknown(frame.loc[frame.index.repeat(weights)])),
+    )
     assert (weighted.dag, weighted.score) == (repeated.dag, repeated.score)
 
 

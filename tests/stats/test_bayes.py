@@ -10,7 +10,9 @@ from tests.naive.problems import UNTARGETED, chain_frame, frame_of, sampled
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastbn.DataWarning")
 
-SCORED = [kind for name, kind in UNTARGETED.items() if hasattr(kind, "score") and name not in ("ges", "chow-liu")]
+SCORED = [
+    kind for name, kind in UNTARGETED.items() if hasattr(kind, "score") and name not in ("ges", "chow-liu")
+]
 
 
 @pytest.mark.parametrize(("rows", "heaviest"), [(1, 1), (40, 1), (700, 1), (700, 9), (300, 100_000)])

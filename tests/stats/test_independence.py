@@ -131,9 +131,9 @@ def test_positions_are_places_in_the_table_though_integers_are_its_names():
         (np.array([[0, 1, -2]]), "from 0 to 2"),
         ([(0, 10**30, [])], "from 0 to 2"),
         (np.array([[0, 1, 1]]), "twice"),
-        (np.array([0, 1]), "row of integers"),
-        (np.array([[0.0, 1.5]]), "row of integers"),
-        ([("0", 1, [])], "row of integers"),
+        (np.array([0, 1]), "rows of at least 2 integers"),
+        (np.array([[0.0, 1.5]]), "rows of at least 2 integers"),
+        ([("0", 1, [])], "rows of at least 2 integers"),
     ],
 )
 def test_bad_positions(tests, message):

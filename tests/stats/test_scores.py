@@ -145,7 +145,9 @@ def test_positions_are_places_in_the_table_though_integers_are_its_names():
         assert fastbn.family_scores(frame, families, "k2", positions=True).tolist() == by_name
 
 
-@pytest.mark.parametrize(("rows", "message"), [([[0, 0]], "twice"), ([[0, 2]], "2"), ([[-1, 0]], "-1")])
+@pytest.mark.parametrize(
+    ("rows", "message"), [([[0, 0]], "twice"), ([[0, 2]], "from 0 to 1"), ([[-1, 0]], "from 0 to 1")]
+)
 def test_bad_positions(rows, message):
     with pytest.raises(InputError, match=message):
         fastbn.family_scores(T, np.array(rows), positions=True)

@@ -119,7 +119,7 @@ def _visit_word(flow: Flow, word: int, target: int, words: int, visits: int) -> 
         bit = lowest_bit(reached & ~left)
         node = flow.visits[at(visits)] = (word + 1) * WORD - 1 - bit
         reached |= flow.moral[at(flow.behind[at(node)] * words + word)]
-        left, visits = left | 1 << bit, visits + 1
+        left, visits = left | signed(1) << bit, visits + 1
     flow.reached[word], flow.left[word] = reached, left
     return visits
 

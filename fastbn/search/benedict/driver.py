@@ -12,7 +12,7 @@ from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import VARIABLE
 from fastbn.search.benedict.candidate_arcs import TIE, CandidateArcs
 from fastbn.search.benedict.settings import Benedict
-from fastbn.search.order_search.driver import ensure_order
+from fastbn.search.driving import ensure_order
 from fastbn.search.run import Found, Run
 from fastbn.stats.linked_graph import LinkedGraph
 from fastbn.stats.separators import node_discrepancies, weight_matrix

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.search.driving import ensure_order
 from fastbn.search.k2.settings import K2
-from fastbn.search.order_search.driver import ensure_order
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer, padded
 

@@ -6,7 +6,6 @@ pool grows by the neighbours of the families that the chains chose.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from fastbn.search.order_search.families import Families
 from fastbn.search.order_search.leaps import dive, try_pairs
 from fastbn.search.order_search.settings import OrderSearch
 from fastbn.search.order_search.small_tables import is_small, optimum
-from fastbn.search.rules import Rules, topological_order
+from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
 from fastbn.stats.scorer import Scorer, padded
 
@@ -161,14 +160,3 @@ def _within_order(run: Run, families: Families, effort: float) -> Iterator[Round
         if not growing and not dived:
             dive(families, graphs[0])
             growing = dived = True
-
-
-def ensure_order(run: Run) -> None:
-    """Give the run an order of the graph that order search finds, unless it has one."""
-    if run.rules.order is not None:
-        return
-    # Half of the time is left for the method that asked.
-    workers = run.workers.halved()
-    found = order_search(inner := replace(run, steps={}, workers=workers), OrderSearch())
-    run.rules, run.stopped = run.rules.under(topological_order(found.parents, run.rules.tiers)), inner.stopped
-    run.notes.append("No order was given, so the order was taken from the graph that order search found.")

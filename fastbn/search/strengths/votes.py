@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastbn.data.dataset import Dataset
 from fastbn.graph.dag import Arc
 from fastbn.graph.names import canonical_key
-from fastbn.search.rules import Rules
+
+if TYPE_CHECKING:
+    from fastbn.search.rules import Rules
 
 # A direction that a smaller share of the graphs take is shown as open.
 SURE_DIRECTION = 0.8
@@ -50,7 +52,7 @@ def sure(direction: float) -> bool:
     return round(direction, 9) >= SURE_DIRECTION
 
 
-def limits_on(votes: Iterable[Votes], rules: Rules, data: Dataset) -> Limits:
+def limits_on(votes: Iterable[Votes], rules: "Rules", data: Dataset) -> Limits:
     """The rules that a consensus of these votes has to honour."""
     names, arcs = data.names, [arc for v in votes for arc in (v[:2], v[1::-1])]
     optional = rules.allows(*(data.indices([arc[end] for arc in arcs]) for end in (0, 1)))

@@ -36,14 +36,17 @@ class Completer:
                 f"each occurrence of a row is filled apart, and weights that sum to {data.n_rows:,} "
                 f"make over {MAX_REPEATED_CELLS:,} cells; use the method pc or benedict-step"
             )
-        self._data, self._workers, self._random = repeated_rows(data), workers, np.random.default_rng(seed)
+        self._data, self._random = repeated_rows(data), np.random.default_rng(seed)
         seen, was_set = self._data.codes, self._data.left_out
         was_set = np.empty((len(seen), 0), np.bool_) if was_set is None else was_set
         self._rows = Rows(seen, np.empty_like(seen), was_set, _ranks(seen, was_set))
         for column, filled, states in zip(seen, self._rows.filled, data.n_states, strict=True):
             np.multiply(column, column < states, out=filled)
         counts = [np.bincount(column, minlength=r)[:r] for column, r in zip(seen, data.n_states, strict=True)]
+        # There is no answer without a first completion, so the time limit does not apply to it.
+        self._workers = Workers(workers.threads)
         self._draw(_tables([()] * len(seen), data.n_states), np.concatenate(counts) + 1e-9)
+        self._workers = workers
 
     def sweep(self, parents: Parents, times: int, *, uncertain: bool = False) -> None:
         """Fit the graph to the completion and draw the gaps again, several times over.
