@@ -7,7 +7,7 @@ from fastbn.data.dataset import Dataset
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> Dataset:
-    """Read CSV, TSV or other separated text, Parquet, Arrow, Excel or Stata, gzipped or not.
+    """Read separated text, Parquet, Arrow, Excel, Stata, SPSS, SAS or ARFF, gzipped or not.
 
     Each choice made on your behalf raises a `DataWarning`, and `Dataset.report()` lists them by column.
 

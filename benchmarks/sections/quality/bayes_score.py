@@ -10,7 +10,7 @@ import fastbn
 from benchmarks.peers.cases import CASES, Case
 from benchmarks.report.markdown import marked, table
 from benchmarks.suite.support.learners import OURS
-from benchmarks.suite.support.problems import sampled
+from benchmarks.suite.support.problems import Problem, sampled
 
 # A network, its rows, the samples, and the most errors wanted.
 TARGETS = [
@@ -30,6 +30,9 @@ SPLIT_TABLES = {"mushroom": "agaricus-lepiota.data", "nursery": "nursery.data"}
 def measure(bench):
     targets = bench.sized(TARGETS, [("asia", 200, 1, 8)])
     rows = bench.map(errors, [(bench, *target) for target in targets])[::-1]
+    rows += bench.map(errors, [(bench, *target, True) for target in targets if target[0] == "hailfinder"])[
+        ::-1
+    ]
     yield "bayes-errors", table(["Network", "Rows", "Samples", "BIC", "Bayes", "Target"], rows)
 
     rows = [
@@ -56,13 +59,18 @@ def learned(frame, score):
     return fastbn.learn(frame, fastbn.OrderSearch(score), threads=1)
 
 
-def errors(bench, name, rows, samples, most):
-    problems = [Case(name, name, rows).load(bench, seed) for seed in range(1, samples + 1)]
+def errors(bench, name, rows, samples, most, own_names=False):
+    network, seeds = bench.network(name), range(1, samples + 1)
+    if own_names:
+        problems = [Problem(network.sample(rows, seed=seed), network.dag) for seed in seeds]
+    else:
+        problems = [Case(name, name, rows).load(bench, seed) for seed in seeds]
     bic, bayes = (
         mean(fastbn.compare(learned(each.frame, score), each.truth).cpdag_shd for each in problems)
         for score in SCORES
     )
-    return name.title(), f"{rows:,}", samples, f"{bic:.1f}", marked(f"{bayes:.1f}", bayes <= most), most
+    label = name.title() + ", with its own names" * own_names
+    return label, f"{rows:,}", samples, f"{bic:.1f}", marked(f"{bayes:.1f}", bayes <= most), most
 
 
 def annealing(bench, name, most):

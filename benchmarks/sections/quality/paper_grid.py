@@ -1,4 +1,4 @@
-"""The grid examples/paper.toml, and the tables and figure that `fastbn report` makes of it."""
+"""The grid docs/examples/paper.toml, and the tables and figure that `fastbn report` makes of it."""
 
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ OPTIONS = ["--measures=cpdag_shd,cpu_seconds", "--baseline=hill-climb", "--wide"
 
 def measure(bench):
     bench.needs("matplotlib")
-    grid = tomllib.loads((ROOT / "examples" / "paper.toml").read_text())
+    grid = tomllib.loads((ROOT / "docs" / "examples" / "paper.toml").read_text())
     grid |= bench.sized({}, {"networks": ["asia"], "rows": [200], "seeds": [1, 2]})
     with TemporaryDirectory() as name, ThreadPoolExecutor(1) as here:
         results, page = Path(name, "paper.jsonl"), Path(name, "paper.md")

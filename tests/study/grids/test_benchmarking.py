@@ -19,7 +19,7 @@ from fastbn.study.grids.records import SHARES, Trial
 from fastbn.study.grids.samples import disguise, draw_sample
 
 ASIA = fastbn.load_network("asia")
-EXAMPLES = Path(__file__).parents[3] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
 
 
 def empty(data, constraints, seed):
