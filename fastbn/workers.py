@@ -57,10 +57,6 @@ class Workers:
         if self.deadline < math.inf and running_time() > self.deadline:
             raise TimeUp
 
-    def halved(self) -> "Workers":
-        """Workers with half of the time that is left."""
-        return Workers(self.threads, (running_time() + self.deadline) / 2)
-
     def in_turn(self) -> "Workers":
         """Workers that take a batch's items in order, on the calling thread."""
         return Workers(1, self.deadline)

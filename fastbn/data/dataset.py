@@ -63,7 +63,6 @@ class Dataset:
         codes: An array (columns, rows) of positions among each column's states. That of an unknown cell is
             its column's number of states.
         intervened: Booleans shaped as `codes`, True where a cell was set; or None if none was.
-        left_out: Likewise, the cells in whose rows their own family is not counted.
         weights: The weight of each row, or None.
         target: The column to predict, or None.
         n_rows: The size of the sample: the rows' total weight.
@@ -71,7 +70,6 @@ class Dataset:
 
     # The pickles of release 0.1.0 have none of these.
     intervened: np.ndarray | None = None
-    left_out: np.ndarray | None = None
     target: Hashable | None = None
     _binning: str | None = None
 
@@ -103,7 +101,7 @@ class Dataset:
         self.target, self._binning = encoding.target, encoding.binning
         self.schema, self.names, self.codes = encoding.schema, encoding.names, encoding.codes
         self.n_states, self._notes = encoding.n_states, encoding.notes
-        self.intervened = self.left_out = encoding.intervened
+        self.intervened = encoding.intervened
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._cache_bytes = cache_bytes
         self._set_weights(encoding.rows.weights)
@@ -163,7 +161,7 @@ class Dataset:
             with self._lock:
                 if self._engine is None:
                     self._engine = Engine(
-                        self.codes, n_states, self.weights, self._cache_bytes, threads, self.left_out
+                        self.codes, n_states, self.weights, self._cache_bytes, threads, self.intervened
                     )
         return self._engine
 
@@ -216,19 +214,12 @@ class Dataset:
         other._set_weights(None if weights is None else checked_weights(weights, self.codes.shape[1]))
         return other
 
-    def completed(self, codes: np.ndarray, left_out: np.ndarray | None = None) -> "Dataset":
-        """The table with these codes, none of them unknown, and more cells left out of their families.
-
-        If it has no weights, the codes may be of other rows, which have no interventions but `left_out`.
-        """
+    def completed(self, codes: np.ndarray) -> "Dataset":
+        """The same rows with these codes, none of them unknown."""
         other = copy(self)
         other.codes = np.require(codes, self.codes.dtype, ["C", "W"])
-        if len(codes) != len(self.codes) or (other.codes.max(axis=1) >= self.n_states).any():
-            raise InputError(f"codes must have {len(self.codes):,} columns, and a state in every cell")
-        if other.codes.shape != self.codes.shape:
-            other.intervened = other.left_out = None
-        if left_out is not None:
-            other.left_out = left_out if other.intervened is None else left_out | other.intervened
+        if codes.shape != self.codes.shape or (other.codes.max(axis=1) >= self.n_states).any():
+            raise InputError(f"codes must have the shape {self.codes.shape}, and a state in every cell")
         return other.reweighted(self.weights)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -28,7 +28,7 @@ def rows_at(data: Dataset, rows: np.ndarray) -> Dataset:
 def distinct_rows(data: Dataset) -> Dataset:
     """Each row once with its total weight, in an order that depends on the rows' values and masks alone."""
     check_whole(data.weights)
-    masks = [np.packbits(mask, axis=0) for mask in (data.intervened, data.left_out) if mask is not None]
+    masks = [] if data.intervened is None else [np.packbits(data.intervened, axis=0)]
     _, first, group = np.unique(row_keys(data.codes, *masks), return_index=True, return_inverse=True)
     weights = np.bincount(group, data.weights).astype(np.int64)
     return _with_rows(data, first[weights > 0], weights[weights > 0])
@@ -67,7 +67,4 @@ def _taken(data: Dataset, indices: np.ndarray, axis: int) -> Dataset:
     other.codes = data.codes.take(indices, axis)
     if data.intervened is not None:
         other.intervened = data.intervened.take(indices, axis)
-    if data.left_out is not None:
-        same = data.left_out is data.intervened
-        other.left_out = other.intervened if same else data.left_out.take(indices, axis)
     return other

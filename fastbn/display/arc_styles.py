@@ -4,7 +4,7 @@ from collections import Counter
 from math import sqrt
 from typing import Any
 
-from fastbn.display.links import Link, Verdict
+from fastbn.display.links import DrawnLink, Verdict
 
 Style = dict[str, Any]
 
@@ -22,12 +22,12 @@ _STYLES: dict[Verdict, Style] = {
 class ArcStyles:
     """The look of one drawing's links."""
 
-    def __init__(self, links: list[Link]) -> None:
+    def __init__(self, links: list[DrawnLink]) -> None:
         self._links = links
         # Strengths up to 1 are shares, and keep one scale across drawings.
         self._strongest = max([1, *(link.strength or 0 for link in links)])
 
-    def style(self, link: Link) -> Style:
+    def style(self, link: DrawnLink) -> Style:
         """The link's attributes for Graphviz."""
         style = {**_STYLES[link.verdict], "dir": "forward" if link.directed and not link.doubtful else "none"}
         if link.strength is not None:

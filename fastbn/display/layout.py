@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fastbn.display.arc_styles import Style
-from fastbn.display.links import Link
+from fastbn.display.links import DrawnLink
 from fastbn.errors import InputError, import_extra
 from fastbn.graph.dag import Arc
 from fastbn.graph.pdag import Pdag
@@ -52,7 +52,7 @@ def check_node_count(nodes: int) -> None:
 
 def lay_out(
     nodes: Mapping[Hashable, Style],
-    links: Mapping[Link, Style],
+    links: Mapping[DrawnLink, Style],
     rows: list[list[Hashable]],
     horizontal: bool | None,
 ) -> Any:
@@ -137,7 +137,7 @@ class _Rows:
         return rises
 
 
-def _settings(nodes: int, links: list[Link], horizontal: bool | None) -> dict[str, Any]:
+def _settings(nodes: int, links: list[DrawnLink], horizontal: bool | None) -> dict[str, Any]:
     """The graph's attributes for Graphviz's `dot` algorithm."""
     check_node_count(nodes)
     layer = _layers(links)
@@ -162,7 +162,7 @@ def _settings(nodes: int, links: list[Link], horizontal: bool | None) -> dict[st
     return settings | _HURRIED if span > _MAX_CAREFUL_SPAN else settings
 
 
-def _layers(links: list[Link]) -> dict[Hashable, int]:
+def _layers(links: list[DrawnLink]) -> dict[Hashable, int]:
     """About the layer that each joined node will get."""
     parents: dict[Hashable, list[Hashable]] = {node: [] for link in links for node in (link.tail, link.head)}
     children: dict[Hashable, list[Hashable]] = {node: [] for node in parents}

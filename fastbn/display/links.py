@@ -14,7 +14,7 @@ from fastbn.search.strengths.votes import sure
 Verdict = Literal["correct", "added", "missing", "reversed"]
 
 
-class Link(NamedTuple):
+class DrawnLink(NamedTuple):
     """An arc from `tail` to `head`, or an undirected edge."""
 
     tail: Hashable
@@ -25,13 +25,13 @@ class Link(NamedTuple):
     doubtful: bool = False  # whether too few graphs point it this way for it to have a head
 
 
-def links_of(graph: Dag | Cpdag) -> list[Link]:
+def links_of(graph: Dag | Cpdag) -> list[DrawnLink]:
     """The graph's arcs and edges."""
     edges = graph.edges if isinstance(graph, Cpdag) else ()
-    return [Link(*arc, True) for arc in graph.arcs] + [Link(*edge, False) for edge in edges]
+    return [DrawnLink(*arc, True) for arc in graph.arcs] + [DrawnLink(*edge, False) for edge in edges]
 
 
-def judged_links(graph: Dag | Cpdag, truth: Any) -> list[Link]:
+def judged_links(graph: Dag | Cpdag, truth: Any) -> list[DrawnLink]:
     """The graph's links with their verdicts, then those it lacks. A CPDAG is judged by the true CPDAG."""
     compare(Dag(graph.nodes), Dag(truth.nodes) if isinstance(truth, Cpdag) else truth)  # Refuses other nodes.
     if isinstance(truth, Cpdag):
@@ -53,7 +53,7 @@ def judged_links(graph: Dag | Cpdag, truth: Any) -> list[Link]:
     return links + [link._replace(verdict="missing") for link in unmatched.values()]
 
 
-def weighted_links(links: list[Link], strengths: Any, nodes: tuple[Hashable, ...]) -> list[Link]:
+def weighted_links(links: list[DrawnLink], strengths: Any, nodes: tuple[Hashable, ...]) -> list[DrawnLink]:
     """The links with their strengths, each looked up in its own direction and then in the other."""
     given = _by_arc(strengths)
     names = match_names({node for arc in given for node in arc}, nodes)
@@ -92,7 +92,7 @@ def _by_arc(strengths: Any) -> dict[Arc, tuple[float, float | None]]:
     return {arc: (float(value), directions.get(arc)) for arc, value in strengths.items()}
 
 
-def neighbourhood(links: list[Link], centres: Iterable[Hashable], steps: int) -> set[Hashable]:
+def neighbourhood(links: list[DrawnLink], centres: Iterable[Hashable], steps: int) -> set[Hashable]:
     """The nodes that are at most so many links from one of the centres."""
     near = set(centres)
     for _ in range(steps):
@@ -103,7 +103,7 @@ def neighbourhood(links: list[Link], centres: Iterable[Hashable], steps: int) ->
     return near
 
 
-def markov_blanket(links: list[Link], centres: Collection[Hashable]) -> set[Hashable]:
+def markov_blanket(links: list[DrawnLink], centres: Collection[Hashable]) -> set[Hashable]:
     """The centres, their neighbours and their children's other parents, which a whole class shares."""
     arcs = [link for link in links if link.directed]
     children = {arc.head for arc in arcs if arc.tail in centres}

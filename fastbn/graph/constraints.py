@@ -116,6 +116,13 @@ class Constraints:
         )
 
 
+def as_constraints(constraints: Constraints | None) -> Constraints:
+    """A function's argument `constraints`, where None stands for no constraints."""
+    if not isinstance(constraints, Constraints | None):
+        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    return Constraints() if constraints is None else constraints
+
+
 def _sorted(items: Any) -> Any:
     """A set in an order that does not depend on the hash seed; anything else as it is."""
     return sorted(items, key=canonical_key) if isinstance(items, set | frozenset) else items

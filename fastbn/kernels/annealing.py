@@ -18,6 +18,8 @@ MEMO_SLOTS = 509
 NO_SLOT = -1
 # A smaller gain is a tie.
 TIE = 1e-6
+# Stands in for an infinite beta: probabilities round to 0 or 1, while logits stay finite and ranked.
+FROZEN_BETA = 1 / TIE**2
 # Columns of Arcs.totals
 ENTROPY, EXPECTED_SCORE = range(2)
 
@@ -144,7 +146,7 @@ def _sweep(scoring: Scoring, arcs: Arcs, node: int, keys: np.ndarray, beta: floa
         for slot in range(arcs.slots[node]):
             if earlier >> slot & 1:
                 gain = _expectation(scoring, arcs, node, slot, 0.0, 1.0)
-                _set_logit(arcs, node, slot, beta * gain if beta < np.inf else (gain - TIE) / TIE**2)
+                _set_logit(arcs, node, slot, beta * gain if beta < np.inf else (gain - TIE) * FROZEN_BETA)
     arcs.totals[node, ENTROPY] = 0.0
     for slot in range(arcs.slots[node]):
         arcs.totals[node, ENTROPY] += _entropy(arcs.logits[node, slot])

@@ -19,7 +19,7 @@ MAX_AXES = 32
 _NONE = -1
 
 
-class Families(NamedTuple):
+class TableIndex(NamedTuple):
     """Where each node's table is, and how its family's states index it."""
 
     sizes: np.ndarray  # each node's number of states
@@ -52,7 +52,7 @@ class Buckets(NamedTuple):
     steps: np.ndarray  # by axis of a message: how far one more state moves in the factor being walked
 
 
-def new_buckets(families: Families, room: int) -> Buckets:
+def new_buckets(families: TableIndex, room: int) -> Buckets:
     """Buckets with this many cells for a row."""
     n = len(families.sizes)
     by_node, by_factor = np.zeros((2, n), np.int64), np.zeros((4, 2 * n), np.int64)
@@ -62,14 +62,16 @@ def new_buckets(families: Families, room: int) -> Buckets:
 
 
 @kernel
-def measure_rows(families: Families, cases: Cases, buckets: Buckets, out: np.ndarray) -> None:
+def measure_rows(families: TableIndex, cases: Cases, buckets: Buckets, out: np.ndarray) -> None:
     """Write the cells that each row's buckets take, in place of ln P(row)."""
     for row in range(len(out)):
         out[row] = _lay_out(families, cases.codes[row], cases.used[row], buckets)
 
 
 @kernel
-def solve_rows(families: Families, cases: Cases, buckets: Buckets, out: np.ndarray, last: np.ndarray) -> None:
+def solve_rows(
+    families: TableIndex, cases: Cases, buckets: Buckets, out: np.ndarray, last: np.ndarray
+) -> None:
     """Also write the last node's posterior to the row of `last`, unless that has no columns."""
     for row in range(len(out)):
         out[row] = _go_up(families, cases.codes[row], cases.used[row], buckets, False)
@@ -80,7 +82,7 @@ def solve_rows(families: Families, cases: Cases, buckets: Buckets, out: np.ndarr
 
 @kernel
 def count_rows(
-    families: Families,
+    families: TableIndex,
     cases: Cases,
     buckets: Buckets,
     out: np.ndarray,
@@ -99,7 +101,9 @@ def count_rows(
 
 
 @kernel
-def fill_rows(families: Families, cases: Cases, buckets: Buckets, out: np.ndarray, draws: np.ndarray) -> None:
+def fill_rows(
+    families: TableIndex, cases: Cases, buckets: Buckets, out: np.ndarray, draws: np.ndarray
+) -> None:
     """Also fill the hidden cells: by a uniform draw each, or with the likeliest states if there are none."""
     n, likeliest = len(families.sizes), draws.shape[1] == 0
     for row in range(len(out)):
@@ -117,7 +121,7 @@ def fill_rows(families: Families, cases: Cases, buckets: Buckets, out: np.ndarra
 
 
 @subroutine
-def _lay_out(families: Families, codes: np.ndarray, used: np.ndarray, buckets: Buckets) -> float:
+def _lay_out(families: TableIndex, codes: np.ndarray, used: np.ndarray, buckets: Buckets) -> float:
     """Put the row's factors in their buckets. Returns the cells that they take, or NaN if too many."""
     n, place = len(codes), 0
     for node in range(n):
@@ -186,7 +190,7 @@ def _stride(buckets: Buckets, factor: int, node: int) -> int:
 
 @subroutine
 def _go_up(
-    families: Families, codes: np.ndarray, used: np.ndarray, buckets: Buckets, likeliest: bool
+    families: TableIndex, codes: np.ndarray, used: np.ndarray, buckets: Buckets, likeliest: bool
 ) -> float:
     """Eliminate the hidden nodes. Returns ln P(row), or that of its `likeliest` completion."""
     if np.isnan(_lay_out(families, codes, used, buckets)):

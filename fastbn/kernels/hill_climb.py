@@ -10,7 +10,7 @@ from fastbn.kernels.jit import at, inlined, kernel, signed
 NO_MOVE, ADD, REMOVE, REVERSE = range(4)
 
 
-class Arcs(NamedTuple):
+class Graph(NamedTuple):
     """An acyclic graph, with a row for each node."""
 
     parents: np.ndarray  # rising, and padded
@@ -20,7 +20,7 @@ class Arcs(NamedTuple):
 class Gains(NamedTuple):
     """What changing one parent gains, with a row for each child. Only its best additions are listed."""
 
-    removals: np.ndarray  # beside Arcs.parents
+    removals: np.ndarray  # beside Graph.parents
     candidates: np.ndarray  # rising
     additions: np.ndarray  # beside those
     sizes: np.ndarray  # how many are listed
@@ -49,7 +49,7 @@ def extend_paths(ancestors: np.ndarray, parent: int, child: int) -> None:
 
 
 @kernel
-def cut_paths(arcs: Arcs, bounds: np.ndarray, parent: int, child: int, stale: np.ndarray) -> None:
+def cut_paths(arcs: Graph, bounds: np.ndarray, parent: int, child: int, stale: np.ndarray) -> None:
     """After an arc is removed, find anew the ancestors of whatever the child reaches. `stale` is scratch."""
     parents, ancestors, left = arcs.parents, arcs.ancestors, 0
     for node in range(len(ancestors)):
@@ -124,7 +124,7 @@ def _listed_gain(gains: Gains, parent: int, child: int) -> float:
 
 
 @inlined
-def _is_only_path(arcs: Arcs, parent: int, child: int) -> bool:
+def _is_only_path(arcs: Graph, parent: int, child: int) -> bool:
     paths = 0
     for place in range(length(arcs.parents, child)):
         paths += _reaches(arcs.ancestors, parent, signed(arcs.parents[child, place]))
@@ -133,7 +133,7 @@ def _is_only_path(arcs: Arcs, parent: int, child: int) -> bool:
 
 @kernel
 def best_move(
-    gains: Gains, arcs: Arcs, frozen: np.ndarray, least: float, tolerance: float
+    gains: Gains, arcs: Graph, frozen: np.ndarray, least: float, tolerance: float
 ) -> tuple[int, int, int, float, bool]:
     """The move that keeps the graph acyclic and gains most, if over `least`: (kind, parent, child, gain).
 

@@ -35,7 +35,7 @@ class Tables(NamedTuple):
     families: Lists  # the families that each node is in, its own first
 
 
-class Rows(NamedTuple):
+class Completion(NamedTuple):
     """A table that is being filled. Arrays are (columns, rows)."""
 
     seen: np.ndarray  # a gap's code is its column's number of states
@@ -44,7 +44,7 @@ class Rows(NamedTuple):
     ranks: np.ndarray  # each row's place in an order that depends on the values alone
 
 
-class Block(NamedTuple):
+class GapBlock(NamedTuple):
     """One thread's scratch."""
 
     values: np.ndarray  # the row in hand
@@ -55,15 +55,15 @@ class Block(NamedTuple):
     weights: np.ndarray  # and its probability, up to a factor
 
 
-def new_block(states: np.ndarray) -> Block:
+def new_block(states: np.ndarray) -> GapBlock:
     """Scratch for a network whose nodes have these numbers of states."""
     n, size = len(states), max(BLOCK_STATES, int(states.max()))
     values, gaps, cells = (np.empty(length, np.int64) for length in (n, n, size))
-    return Block(values, np.zeros(n, np.bool_), gaps, np.zeros(n, np.bool_), cells, np.empty(size))
+    return GapBlock(values, np.zeros(n, np.bool_), gaps, np.zeros(n, np.bool_), cells, np.empty(size))
 
 
 @inlined
-def _counts_in(rows: Rows, family: int, row: int) -> bool:
+def _counts_in(rows: Completion, family: int, row: int) -> bool:
     """A row in which a node was set says nothing of that node's family."""
     return rows.was_set.shape[1] == 0 or not rows.was_set[family, row]
 
@@ -78,7 +78,7 @@ def _uniform(seed: int, rank: int, node: int) -> float:
 
 
 @inlined
-def _gather(tables: Tables, block: Block, first: int) -> int:
+def _gather(tables: Tables, block: GapBlock, first: int) -> int:
     """Grow a block from one gap through the families, breadth first. Returns how many gaps it has."""
     members, families = tables.members, tables.families
     block.gaps[0], block.waiting[first] = first, False
@@ -98,7 +98,7 @@ def _gather(tables: Tables, block: Block, first: int) -> int:
 
 
 @inlined
-def _list_cells(tables: Tables, block: Block, gaps: np.ndarray, family: int) -> None:
+def _list_cells(tables: Tables, block: GapBlock, gaps: np.ndarray, family: int) -> None:
     """Fill `block.cells` for one family. The values of the gaps must be 0."""
     members, cells = tables.members, block.cells
     places = range(members.starts[at(family)], members.starts[at(family + 1)])
@@ -115,7 +115,9 @@ def _list_cells(tables: Tables, block: Block, gaps: np.ndarray, family: int) -> 
 
 
 @inlined
-def _weigh(tables: Tables, probabilities: np.ndarray, rows: Rows, row: int, block: Block, count: int) -> int:
+def _weigh(
+    tables: Tables, probabilities: np.ndarray, rows: Completion, row: int, block: GapBlock, count: int
+) -> int:
     """Multiply the tables that hold a gap of the block into `block.weights`. Returns how many those are."""
     gaps, families, size, multiplied = block.gaps[:count], tables.families, 1, 0
     for gap in gaps:
@@ -158,7 +160,13 @@ def _choose(weights: np.ndarray, uniform: float) -> int:
 
 @kernel
 def draw_gaps(
-    tables: Tables, probabilities: np.ndarray, rows: Rows, block: Block, seed: int, first: int, last: int
+    tables: Tables,
+    probabilities: np.ndarray,
+    rows: Completion,
+    block: GapBlock,
+    seed: int,
+    first: int,
+    last: int,
 ) -> None:
     """Draw every gap of some rows once, given the rest of its row.
 
@@ -184,7 +192,7 @@ def draw_gaps(
 
 @kernel
 def count_families(
-    tables: Tables, rows: Rows, cells: np.ndarray, counts: np.ndarray, first: int, last: int
+    tables: Tables, rows: Completion, cells: np.ndarray, counts: np.ndarray, first: int, last: int
 ) -> None:
     """Add the filled rows to the tables of some families. `cells` is scratch for CHUNK_ROWS."""
     members = tables.members

@@ -33,8 +33,11 @@ def ensure_order(run: Run) -> None:
     """Give the run an order of the graph that order search finds, unless it has one."""
     if run.rules.order is not None:
         return
-    # Half of the time is left for the method that asked, whose own count takes in the tables counted here.
-    inner = replace(run, steps={}, notes=[], work=run.work.copy(), workers=run.workers.halved())
-    found = drive(inner, OrderSearch())
+    # The method that asked keeps half of the time, and counts the tables of its own engine.
+    engine, inner = run.data.prepare(run.workers.threads), replace(run, steps={}, notes=[])
+    counted = engine.tables_counted
+    with run.until_time_limit(0.5):
+        found = drive(inner, OrderSearch())
+    run.work["tables"] -= engine.tables_counted - counted
     run.rules, run.stopped = run.rules.under(topological_order(found.parents, run.rules.tiers)), inner.stopped
     run.notes.append("No order was given, so the order was taken from the graph that order search found.")

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastbn.data.dataset import Dataset, as_dataset
+from fastbn.data.dataset import as_dataset
 from fastbn.errors import InputError, check_integer, check_number, listing, unknown
-from fastbn.graph.constraints import Constraints
+from fastbn.graph.constraints import Constraints, as_constraints
 from fastbn.graph.dag import Arc, Cpdag, Dag, as_dag
 from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import NOBODY
@@ -52,9 +52,7 @@ def learn(
     method = as_method(method)
     for option in others:
         raise _misplaced(option, method)
-    constraints = Constraints() if constraints is None else constraints
-    if not isinstance(constraints, Constraints):
-        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    constraints = as_constraints(constraints)
     if isinstance(method, Method):
         method.check(constraints)
     check_integer("seed", seed, 0)
@@ -70,6 +68,10 @@ def learn(
         data, constraints, Rules(constraints, data, workers.threads), int(seed), workers, progress, began
     )
     found = drive(run, method) if isinstance(method, Method) else _by_function(run, method)
+    if run.data.has_unknown and found.g is None:
+        from fastbn.search.structural_em.driver import complete_under
+
+        complete_under(run, found)
     workers.deadline = math.inf
     run.report("done", 1.0)
     return _result(run, found, found.method or method)
@@ -100,16 +102,6 @@ def _by_function(run: Run, method: Callable[..., Any]) -> Found:
     return found._replace(pattern=(arcs, edges))
 
 
-def _complete(run: Run, found: Found) -> Dataset:
-    """The table to score a graph on: the run's own, with any unknown cells drawn under that graph."""
-    if not run.data.has_unknown:
-        return run.data
-    from fastbn.search.structural_em.completer import completions
-
-    run.notes.append("The score is that of the table with its unknown cells drawn under this graph.")
-    return next(completions(run.data, found.parents, 1, run.seed, run.workers))
-
-
 def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     names, columns = run.data.names, run.data.columns
 
@@ -120,7 +112,7 @@ def _result(run: Run, found: Found, method: AnyMethod) -> Result:
     score = getattr(method, "score", "bic") if isinstance(method, Method) else "bic"
     total = found.g
     if total is None:
-        scorer = Scorer(_complete(run, found), score, run.workers)
+        scorer = Scorer(run.data, score, run.workers)
         total = scorer.total(found.parents)
         if scorer.score != score:
             method = replace(method, score=scorer.score)  # type: ignore[type-var]

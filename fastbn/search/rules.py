@@ -24,6 +24,7 @@ class Rules:
         max_parents: The most parents of a node, required ones included.
         order: The nodes, parents first, or None.
         tiers: Each node's tier, or -1.
+        constant: The nodes of which only one value is seen.
     """
 
     def __init__(self, constraints: Constraints, data: Dataset, threads: int = 1) -> None:
@@ -55,8 +56,8 @@ class Rules:
         # scores would be indifferent to its arcs, so its ranks fit no other.
         top = len(constraints.tiers or ())
         self._parent_ranks, self._child_ranks = self.tiers.copy(), np.where(self.tiers < 0, top, self.tiers)
-        constant = data.prepare(threads).constant
-        self._parent_ranks[constant], self._child_ranks[constant] = top + 1, -2
+        self.constant = _constant_columns(data, threads)
+        self._parent_ranks[self.constant], self._child_ranks[self.constant] = top + 1, -2
 
     def allows(self, parents: Any, children: Any) -> Any:
         """Whether each arc is optional. Takes two nodes, or arrays of nodes that broadcast."""
@@ -107,6 +108,14 @@ class Rules:
         ordered = copy(self)
         ordered.order, ordered._places, ordered._square = order, np.argsort(order), None
         return ordered
+
+
+def _constant_columns(data: Dataset, threads: int) -> np.ndarray:
+    engine = data.prepare(threads)
+    if not data.has_unknown:
+        return engine.constant
+    seen = (engine.counts([node])[:states] for node, states in enumerate(data.n_states))
+    return np.flatnonzero([np.count_nonzero(counts) <= 1 for counts in seen])
 
 
 def _among(values: Any, ascending: np.ndarray) -> Any:

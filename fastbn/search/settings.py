@@ -24,8 +24,6 @@ class Method:
     name: ClassVar[str]
     # The function in `fastbn.search` that runs it.
     driver: ClassVar[str]
-    # Given no order, it takes one from order search.
-    needs_order: ClassVar[bool] = False
     # The settings that list pairs of columns, each perhaps with a value after it.
     pair_settings: ClassVar[tuple[str, ...]] = ()
     # The settings that name one column, or are None.
@@ -69,7 +67,7 @@ class Method:
 
 @dataclass(frozen=True)
 class ScoredMethod(Method):
-    """A method that maximises its setting `score`, and sees the table only through a `Scorer`."""
+    """A method that maximises its setting `score`, which it computes with a `Scorer`."""
 
     unknown_cells = "em"
     takes_interventions = True

@@ -17,7 +17,7 @@ from fastbn.graph.names import canonical_key, label_index
 from fastbn.search.methods import AnyMethod, make_method, method_name
 from fastbn.search.result import Result
 from fastbn.search.settings import Method
-from fastbn.stats.score_names import Bayes, BDeu
+from fastbn.stats.score_names import ScoreSettings, restored_score, stored_score
 
 
 class SavedFunction:
@@ -109,10 +109,8 @@ def _stored(value: Any) -> Any:
             "name": value.name,
             "settings": {f.name: _stored(getattr(value, f.name)) for f in fields(value)},
         }
-    if isinstance(value, BDeu):
-        return {"bdeu": value.sample_size}
-    if isinstance(value, Bayes):
-        return {"bayes": {"weights": value.weights and list(value.weights), "charge": value.charge}}
+    if isinstance(value, ScoreSettings):
+        return stored_score(value)
     if callable(value):
         return {"function": method_name(value)}
     return [list(group) for group in value] if isinstance(value, tuple) else value
@@ -122,13 +120,9 @@ def _restored(value: Any) -> Any:
     match value:
         case {"name": name, "settings": settings}:
             return make_method(name, **{key: _restored(setting) for key, setting in settings.items()})
-        case {"bdeu": sample_size}:
-            return BDeu(sample_size)
-        case {"bayes": settings}:
-            return Bayes(**settings)
         case {"function": name}:
             return SavedFunction(name)
-    return value
+    return restored_score(value)
 
 
 def _sparse(matrix: pd.DataFrame) -> dict[str, Any]:

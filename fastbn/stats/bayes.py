@@ -64,7 +64,8 @@ def _priors(engine: Engine) -> Statistic:
     tabulated = max(min(engine.n_rows + 1, TABULATED_VALUES // strengths.size), STIRLING_FROM)
     costs = np.append(np.zeros(len(EVEN_PRIORS)), CENTRE_CHARGE * np.log1p(CENTRED_PRIORS) / 2)
     mixture = Mixture(
-        sorts=np.concatenate([n + firsts + np.arange(n), sorts.ravel()]),
+        starts=firsts + np.arange(n),
+        sorts=sorts.ravel(),
         strengths=np.stack([strengths, gammaln(strengths)], axis=1),
         tabulated=np.empty((len(strengths), tabulated, PRIORS), np.int64),
         log_weights=np.outer(1 - states, costs),
@@ -100,7 +101,7 @@ def _learn(engine: Engine, scorer_for: "Callable[[Bayes], Scorer]") -> Bayes:
     children, parents = children[linked], [parents[place] for place in linked]
     alone = [scorer_for(Bayes(tuple(only), 0.0)).families(children, parents) for only in np.eye(PRIORS)]
     weights = _likeliest_weights(np.transpose(alone))
-    return Bayes(tuple(weights.round(4)), round(max(UNIT_CHARGE - math.log(density), 0.0), 2))
+    return Bayes(tuple(weights.round(4)), round(UNIT_CHARGE - math.log(density), 2))
 
 
 def _first_pass(engine: Engine, scorer: "Scorer") -> tuple[np.ndarray, Sequence[Sequence[int]]]:

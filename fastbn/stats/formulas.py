@@ -16,6 +16,8 @@ def formula(engine: Engine, score: Score) -> tuple[Statistic, Penalty]:
     match score:
         case "bic":
             return engine.statistic(), free._replace(per_parameter=np.log(engine.own_rows) / 2)
+        case "loglik":
+            return engine.statistic(), free
         case "aic":
             return engine.statistic(), free._replace(per_parameter=np.ones(n))
         case "qnml":
@@ -28,4 +30,6 @@ def formula(engine: Engine, score: Score) -> tuple[Statistic, Penalty]:
             return engine.statistic(BDEU, sample_size), free
         case Bayes():
             return bayes_formula(engine, score)
+    assert callable(score), f"the score {score} has no formula"
+    # A user's function gives the whole score, so the statistic is never read and nothing is taken off.
     return engine.statistic(), free

@@ -46,7 +46,7 @@ def independence_test(
     data = as_dataset(data)
     columns = [data.index(name) for name in (x, y, *as_names(given))]
     test = np.array([columns], VARIABLE)
-    if df != "full" or data.has_unknown or data.left_out is not None or len(set(columns)) < len(columns):
+    if df != "full" or data.has_unknown or data.intervened is not None or len(set(columns)) < len(columns):
         return TestResult(*(column.item() for column in _tests(data, test, df, 1)))
     # The usual case, with none of a batch's arrays.
     engine, value = data.engine, np.empty(1, np.int64)

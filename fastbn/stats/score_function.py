@@ -44,7 +44,8 @@ class ScoreFunction:
                 f"the score {score_name(self.function)} gave {value!r:.40} for {name!r} with "
                 f"{len(family) - 1} parents; it must return a finite number, for tables with empty cells too"
             )
-        return float(value)
+        # The bits of -0.0 are those that mark an absent entry of the cache.
+        return float(value) + 0.0
 
     def neighbours(self, child: int, parents: Sequence[int], changes: Sequence[int]) -> list[float]:
         """The family's score after each change."""

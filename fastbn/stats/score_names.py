@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 from fastbn.errors import InputError, check_choice, check_number
 
 SCORE_NAMES = ("bic", "aic", "k2", "bdeu", "qnml", "loglik", "bayes")
+# Those that are equal for equivalent graphs.
+EQUIVALENT_SCORES = ("bic", "aic", "bdeu", "qnml", "loglik")
 MAX_SAMPLE_SIZE = 1e6
 # The Bayes score's Dirichlet priors for a row of a table: the strength of each cell, for those that treat all
 # states alike; and of the whole row, for those that are centred on the child's own frequencies.
@@ -51,14 +53,37 @@ class Bayes:
         object.__setattr__(self, "weights", tuple(map(float, weights)))
 
 
+ScoreSettings: TypeAlias = BDeu | Bayes
 # A callable gets a family's counts (parent configurations by child states) and the number of rows.
-Score: TypeAlias = str | BDeu | Bayes | Callable[[Any, int], float]
+Score: TypeAlias = str | ScoreSettings | Callable[[Any, int], float]
 
 
 def check_score(score: Score) -> None:
     """Refuse anything but a score's name, a `BDeu`, a `Bayes` or a function."""
-    if score is BDeu or score is Bayes or not (isinstance(score, BDeu | Bayes) or callable(score)):
+    if score is BDeu or score is Bayes or not (isinstance(score, ScoreSettings) or callable(score)):
         check_choice("score", score, SCORE_NAMES)
+
+
+def is_equivalent(score: Score) -> bool:
+    """Whether equivalent graphs score the same. A user's function is taken on trust."""
+    return score in EQUIVALENT_SCORES or isinstance(score, BDeu) or callable(score)
+
+
+def stored_score(score: ScoreSettings) -> dict[str, Any]:
+    """A score that has settings, as plain data."""
+    if isinstance(score, BDeu):
+        return {"bdeu": score.sample_size}
+    return {"bayes": {"weights": score.weights and list(score.weights), "charge": score.charge}}
+
+
+def restored_score(stored: Any) -> Any:
+    """What `stored_score` was given; anything else as it is."""
+    match stored:
+        case {"bdeu": sample_size}:
+            return BDeu(sample_size)
+        case {"bayes": settings}:
+            return Bayes(**settings)
+    return stored
 
 
 def score_name(score: Score) -> str:

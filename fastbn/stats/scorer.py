@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastbn.data.dataset import Dataset
-from fastbn.kernels.engine.arrays import VARIABLE, padded as padded
+from fastbn.kernels.engine.arrays import VARIABLE, padded
 from fastbn.kernels.engine.scores import Scoring, neighbour_scores
 from fastbn.stats.bayes import fitted
 from fastbn.stats.formulas import formula

@@ -10,9 +10,10 @@ import pandas as pd
 from fastbn.data.dataset import as_dataset, dataset_for
 from fastbn.errors import InputError, check_choice, known_options
 from fastbn.graph.dag import as_dag
+from fastbn.kernels.engine.arrays import padded
 from fastbn.stats.columns import as_names, by_position, numbered_families, repeats
 from fastbn.stats.score_names import Score
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
 
 
@@ -22,7 +23,8 @@ def score(
 ) -> Any:
     """The graph's score, or with `by_node` a Series of its families' scores.
 
-    Columns that the graph lacks are ignored. A Result or a Network encodes a frame as its own data was.
+    Columns that the graph lacks get no family, though the Bayes score learns its priors from them too. A
+    Result or a Network encodes a frame as its own data was.
     """
     dag, data = as_dag(graph), dataset_for(graph, data)
     scores = Scorer(data, score, Workers(threads)).families(*numbered_families(dag, data))

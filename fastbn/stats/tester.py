@@ -39,7 +39,7 @@ class Tester:
 
     def __init__(self, data: Dataset, df: str, workers: Workers, work: Counter[str] | None = None) -> None:
         check_choice("df", df, ("full", "adjusted"))
-        if data.left_out is not None:
+        if data.intervened is not None:
             raise InputError(
                 "tests of independence do not take interventions; test the rows of one experiment"
             )

@@ -14,7 +14,6 @@ def rows(data):
     weights = np.ones(data.n_rows, int) if data.weights is None else data.weights
     for cells, flags, weight in zip(data.codes[at].T, data.intervened[at].T, weights, strict=True):
         found[tuple(cells), tuple(flags)] += weight
-    assert np.array_equal(data.left_out, data.intervened)
     return found
 
 

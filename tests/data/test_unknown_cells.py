@@ -89,9 +89,9 @@ def test_completed():
     flags = pd.DataFrame({"b": [True, False, False, False]})
     data = Dataset(FRAME, missing="unknown", intervened=flags)
     unknown = data.codes == data.n_states[:, None]
-    whole = data.completed(np.where(unknown, 0, data.codes), unknown)
+    whole = data.completed(np.where(unknown, 0, data.codes))
     assert (whole.has_unknown, whole.codes.dtype, whole.experiments) == (False, np.uint8, data.experiments)
-    assert whole.left_out.tolist() == [[False, False, True, False], [True, True, False, False]]
+    assert whole.intervened.tolist() == [[False] * 4, [True, False, False, False]]
     assert (data.has_unknown, data.codes.tolist()) == (True, CODES)
     with pytest.raises(InputError, match="a state in every cell"):
         data.completed(data.codes)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import fastbn
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.kernels.engine.scores import Scoring, neighbour_scores
 from fastbn.stats.formulas import formula
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
 from tests.naive.counting import Table
 from tests.naive.problems import chain_frame

@@ -10,11 +10,12 @@ from scipy.stats import chi2_contingency
 
 import fastbn
 from fastbn import Constraints, DeterministicAnnealing, learn
+from fastbn.kernels.engine.arrays import padded
 from fastbn.search.annealing.probabilities import Annealer
 from fastbn.search.annealing.restriction import Restriction
 from fastbn.search.rules import Rules
 from fastbn.search.run import Run
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 from fastbn.workers import Workers
 from tests.naive.counting import Table
 from tests.naive.problems import chain_frame, frame_of, sampled
@@ -285,3 +286,9 @@ def test_copies_of_a_column_do_not_cancel_each_other_out(update, ordered, copies
         result = learn(frame, DeterministicAnnealing(update=update), constraints=constraints, seed=seed)
         assert result.score == pytest.approx(chain)
         assert len(result.dag.arcs) == copies - 1
+
+
+def test_a_score_of_negative_zero_is_an_answer():
+    frame = pd.DataFrame({"a": [0, 1, 1, 0], "b": [0, 1, 0, 1], "c": [1, 1, 0, 0]})
+    method = DeterministicAnnealing(score=lambda counts, _: -float(counts.size - counts.shape[1]))
+    assert learn(frame, method).dag.arcs == ()

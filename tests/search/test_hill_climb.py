@@ -100,3 +100,8 @@ def test_the_k2_algorithm_node_by_node(seed, score):
                 break
             parents = best
         assert set(result.dag.parents(node)) == set(parents)
+
+
+def test_a_class_to_start_from_keeps_its_undirected_edges():
+    chain = fastbn.Dag("abc", [("a", "b"), ("b", "c")])
+    assert fastbn.Dag("abc", HillClimb(start=chain.cpdag()).start).cpdag() == chain.cpdag()

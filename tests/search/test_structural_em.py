@@ -100,3 +100,32 @@ def test_a_completion_is_counted_as_the_plain_table_is():
         family = [data.names[member] for member in reversed(members)] + [name]
         expected += filled[~flags[name]].groupby(family, observed=False).size().tolist()
     assert completer._counts(_tables(parents, data.n_states)).tolist() == expected
+
+
+def test_a_column_with_one_value_and_gaps_gets_no_arcs(method):
+    frame = gapped(sampled(5, 300, 0)[1].assign(same="yes"), 0.2, 0)
+    frame["same"] = pd.Categorical(frame["same"].mask(frame["X0"] == frame["X0"].mode()[0]), ["yes", "no"])
+    assert not any("same" in arc for arc in learn(unknown(frame), method).dag.arcs)
+
+
+def test_a_limit_on_steps_holds_over_all_rounds():
+    data = unknown(gapped(sampled(10, 500, 0)[1], 0.2, 0))
+    assert len(learn(data, fastbn.HillClimb(max_steps=2)).dag.arcs) == 2
+
+
+def test_mmhc_drops_an_earlier_rounds_arc_that_its_tests_reject(monkeypatch):
+    rounds = iter([(np.array([0, 1]), np.array([1, 0]))])
+    nobody = np.empty(0, int), np.empty(0, int)
+    monkeypatch.setattr("fastbn.search.mmhc.driver.max_min_pairs", lambda *_: next(rounds, nobody))
+    frame = pd.DataFrame({"a": [0, 1] * 100, "b": [0, 1] * 100})
+    assert learn(unknown(gapped(frame, 0.1, 0)), "mmhc").dag.arcs == ()
+
+
+def test_weights_too_heavy_to_repeat_are_refused_with_advice_that_works():
+    frame = gapped(sampled(4, 50, 0)[1], 0.2, 0).dropna(how="all")
+    weights = np.full(len(frame), 10_000_000)
+    with pytest.raises(fastbn.InputError, match=r"benedict-step with an order, or .*state"):
+        learn(unknown(frame, weights=weights))
+    ordered = Constraints(order=list(frame))
+    assert learn(unknown(frame, weights=weights), "benedict-step", constraints=ordered).dag.arcs
+    assert learn(Dataset(frame, weights=weights, missing="state")).dag.arcs

@@ -24,7 +24,7 @@ from fastbn.kernels.jit import at, inlined, kernel, signed, subroutine
 CHUNK = 128
 # A pair's number, like an insertion's, fits this many bits.
 KEY_BITS = 21
-# Entries of Trial.work: the terms and flows computed so far, and the pairs still in the queue.
+# Entries of TrialScratch.work: the terms and flows computed so far, and the pairs still in the queue.
 TERMS, FLOWS, QUEUED = range(3)
 
 
@@ -54,7 +54,7 @@ class Chunk(NamedTuple):
     found: np.ndarray  # for `seen_tests`
 
 
-class Trial(NamedTuple):
+class TrialScratch(NamedTuple):
     """One thread's scratch."""
 
     links: np.ndarray  # a copy of the graph, whose last record is free for the candidate
@@ -66,13 +66,15 @@ class Trial(NamedTuple):
     work: np.ndarray
 
 
-def new_trial(links: np.ndarray, flow: Flow, counting: Scratch, pairs: int, most_parents: int) -> Trial:
+def new_trial(
+    links: np.ndarray, flow: Flow, counting: Scratch, pairs: int, most_parents: int
+) -> TrialScratch:
     """Scratch for trying arcs in a graph."""
     numbers, ends = np.empty((2, CHUNK), np.int64), np.empty((2, CHUNK), VARIABLE)
     sets, found = np.empty((CHUNK, most_parents + 1), VARIABLE), np.empty((CHUNK, 3), np.int64)
     chunk = Chunk(numbers[0], ends[0], ends[1], sets, numbers[1], found)
     affected, queue = np.empty((2, pairs + 1), np.int64)
-    return Trial(links.copy(), flow, counting, affected, queue, chunk, np.zeros(3, np.int64))
+    return TrialScratch(links.copy(), flow, counting, affected, queue, chunk, np.zeros(3, np.int64))
 
 
 @inlined
@@ -111,7 +113,7 @@ def _survey(contest: Contest, candidate: Any, affected: np.ndarray) -> tuple[int
 
 
 @inlined
-def _find_informations(contest: Contest, seen: np.ndarray | None, trial: Trial, size: int) -> None:
+def _find_informations(contest: Contest, seen: np.ndarray | None, trial: TrialScratch, size: int) -> None:
     """`seen` is an argument so that Numba compiles only the branch that the table needs."""
     table, chunk = contest.table, trial.chunk
     later, earlier = chunk.later[:size], chunk.earlier[:size]
@@ -124,7 +126,7 @@ def _find_informations(contest: Contest, seen: np.ndarray | None, trial: Trial, 
 
 
 @subroutine
-def _measure(contest: Contest, trial: Trial, candidate: Any, size: int) -> None:
+def _measure(contest: Contest, trial: TrialScratch, candidate: Any, size: int) -> None:
     """Take off the bound the new terms of the first pairs of the chunk. Each goes to the memo."""
     pairs, chunk = contest.pairs, trial.chunk
     later, earlier = chunk.later[:size], chunk.earlier[:size]
@@ -143,7 +145,7 @@ def _measure(contest: Contest, trial: Trial, candidate: Any, size: int) -> None:
 
 
 @inlined
-def _prepare(contest: Contest, trial: Trial, candidate: Any) -> int:
+def _prepare(contest: Contest, trial: TrialScratch, candidate: Any) -> int:
     """Queue the pairs that the candidate affects, unless its gain is known or too small. Returns how many."""
     count = affected_pairs(contest.sides, candidate.tail, candidate.head, candidate.pair, trial.affected)
     affected, terms = trial.affected[:count], contest.pairs.terms
@@ -162,7 +164,7 @@ def _prepare(contest: Contest, trial: Trial, candidate: Any) -> int:
 
 
 @inlined
-def _lower_bound(contest: Contest, trial: Trial, candidate: Any, queued: int, enough: int) -> int:
+def _lower_bound(contest: Contest, trial: TrialScratch, candidate: Any, queued: int, enough: int) -> int:
     """Take the new terms of queued pairs off the bound, from the last, until `enough` have been computed.
 
     A loser is left early, with a bound that is not exact; so chunks start small. Returns how many are left.
@@ -187,7 +189,7 @@ def _lower_bound(contest: Contest, trial: Trial, candidate: Any, queued: int, en
 
 
 @kernel
-def weigh_candidates(contest: Contest, trial: Trial, candidates: np.ndarray, budget: int) -> int:
+def weigh_candidates(contest: Contest, trial: TrialScratch, candidates: np.ndarray, budget: int) -> int:
     """Find each candidate's gain, or a bound that shows it cannot win. Returns how many were done.
 
     It stops once about `budget` terms have been computed, and a call with the rest goes on from there.

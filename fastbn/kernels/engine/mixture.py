@@ -19,14 +19,19 @@ STIRLING_FROM = 32
 class Mixture(NamedTuple):
     """Cells that the priors treat alike are of one sort, and so are rows."""
 
-    sorts: np.ndarray  # where each child's entries start; there, the sort of its rows, then of each state
+    starts: np.ndarray  # where each child's entries are in `sorts`
+    sorts: np.ndarray  # for each child, the sort of its rows, and then that of each state's cells
     strengths: np.ndarray  # (sorts, 2, PRIORS): each prior's a, and ln Gamma(a)
     tabulated: np.ndarray  # (sorts, counts, PRIORS): what small counts add, in fixed point
     log_weights: np.ndarray  # (children, PRIORS)
 
 
 NO_MIXTURE = Mixture(
-    np.empty(0, np.int64), np.empty((0, 2, 0)), np.empty((0, 0, 0), np.int64), np.empty((0, 0))
+    np.empty(0, np.int64),
+    np.empty(0, np.int64),
+    np.empty((0, 2, 0)),
+    np.empty((0, 0, 0), np.int64),
+    np.empty((0, 0)),
 )
 
 

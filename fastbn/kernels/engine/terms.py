@@ -39,6 +39,9 @@ from fastbn.kernels.jit import at, inlined, signed, subroutine
 # Counting this many words of bitmaps is quicker than a look-up in the cache.
 CHEAP_WORDS = 2000
 MAX_CELLS = 1e300
+# Beyond 2^53 a product of states, and with it BDeu's prior, depends on the order of the parents, so it
+# cannot be cached. This leaves 16 bits for the states of one more parent.
+EXACT_CELLS = 2.0**37
 
 
 class Stem(NamedTuple):
@@ -80,8 +83,7 @@ def _stem(
     joint_key = _salted(_with(key, variables, child), child + 1 if kind == MIXTURE else 0)
     margin_key = _salted(key, states - 1 if kind == K2 else 0)
     cheap = additions > 8 and kind in (LIKELIHOOD, K2) and strata * states * table.stride < CHEAP_WORDS
-    # Beyond 2^53 the product of the states, and with it BDeu's prior, depends on the order of the parents.
-    cached = not cheap and strata * states < 2.0**37
+    cached = not cheap and strata * states < EXACT_CELLS
     return Stem(child, states, mask, depth + 1, strata, margin_key, joint_key, cached)
 
 
@@ -132,7 +134,7 @@ def _dense_mixture(
     statistic: Statistic, stem: Stem, counts: np.ndarray, strata: int, sums: np.ndarray
 ) -> int:
     mixture, scale = statistic.mixture, statistic.scale
-    sorts = mixture.sorts[mixture.sorts[stem.child] :]
+    sorts = mixture.sorts[mixture.starts[stem.child] :]
     for prior in range(PRIORS):
         sums[prior] = 0
     for stratum in range(strata):
@@ -194,7 +196,7 @@ def _sparse_mixture(
     table: Table, scratch: Scratch, statistic: Statistic, stem: Stem, rows: np.ndarray
 ) -> int:
     mixture, scale, sums = statistic.mixture, statistic.scale, scratch.lists[SUMS]
-    sorts = mixture.sorts[mixture.sorts[stem.child] :]
+    sorts = mixture.sorts[mixture.starts[stem.child] :]
     for prior in range(PRIORS):
         sums[prior] = 0
     for count in rows:

@@ -25,28 +25,34 @@ class Pool(NamedTuple):
     sizes: np.ndarray  # how many families are in use
 
 
+@inlined
+def _insert(pool: Pool, child: int, place: int, family: int, score: float) -> None:
+    """Put a family at its place. The worse ones move back by one, but for its supersets, which go."""
+    masks, scores = pool.masks[child], pool.scores[child]
+    mask, kept = family, place
+    for entry in range(place, pool.sizes[child]):
+        next_mask, next_score = masks[entry], scores[entry]
+        if next_mask & family != family:
+            masks[kept], scores[kept] = mask, score
+            mask, score = next_mask, next_score
+            kept += 1
+    masks[kept], scores[kept] = mask, score
+    pool.sizes[child], pool.used[child] = kept + 1, 0
+    for entry in range(kept + 1):
+        pool.used[child] |= masks[entry]
+
+
 @kernel
 def offer(pool: Pool, children: np.ndarray, masks: np.ndarray, scores: np.ndarray, tolerance: float) -> None:
-    """Put families in the pool, which has room for them all."""
+    """Put in the pool, which has room for them all, the families that beat their subsets there."""
     for item in range(len(children)):
         child, mask, score = children[item], masks[item], scores[item]
-        known, worth, size = pool.masks[child], pool.scores[child], pool.sizes[child]
-        place = 0
-        while place < size and worth[place] >= score - tolerance and known[place] & ~mask != 0:
+        place, beaten = 0, False
+        while not beaten and place < pool.sizes[child] and pool.scores[child, place] >= score - tolerance:
+            beaten = pool.masks[child, place] & ~mask == 0
             place += 1
-        if place < size and worth[place] >= score - tolerance:
-            continue
-        kept = place
-        for entry in range(place, size):
-            next_mask, next_score = known[entry], worth[entry]
-            if next_mask & masks[item] != masks[item]:
-                known[kept], worth[kept] = mask, score
-                mask, score = next_mask, next_score
-                kept += 1
-        known[kept], worth[kept] = mask, score
-        pool.sizes[child], pool.used[child] = kept + 1, 0
-        for entry in range(kept + 1):
-            pool.used[child] |= known[entry]
+        if not beaten:
+            _insert(pool, child, place, mask, score)
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fastbn.kernels import buckets as kernels
-from fastbn.kernels.buckets import HIDDEN, Cases, Families
+from fastbn.kernels.buckets import HIDDEN, Cases, TableIndex
 from fastbn.network.inference.elimination import Factors
 from fastbn.network.tables import MAX_CELLS, Floats
 from fastbn.workers import Workers
@@ -50,11 +50,11 @@ class JunctionTrees:
         self.logs[:] = np.concatenate([table.ravel() for table in factors.logs])
         self._workers = Workers(1)
 
-    def _numbered(self, sizes: np.ndarray) -> Families:
+    def _numbered(self, sizes: np.ndarray) -> TableIndex:
         ends = np.cumsum([table.size for table in self.factors.logs])
         scopes = [self.factors.scopes[node] for node in self._order]
         strides = [prod(sizes[scope[i + 1 :]].tolist()) for scope in scopes for i in range(len(scope))]
-        return Families(
+        return TableIndex(
             sizes=sizes[self._order],
             offsets=np.append(np.append(0, ends)[self._order], ends[-1]),
             starts=np.cumsum([0, *map(len, scopes)]),

@@ -16,12 +16,12 @@ from fastbn.kernels.annealing import (
     propose,
     slide_nodes,
 )
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.kernels.engine.scores import Scoring
 from fastbn.search.annealing.settings import DeterministicAnnealing
 from fastbn.search.candidate_parents import ties, watchers
 from fastbn.search.rules import Rules, topological_order
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 MAX_UNIFORMS = 1 << 27
 # A moving order starts at a beta of this over the number of rows.

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import chdtrc, rel_entr
 
 from fastbn.data.engine import Engine
-from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.kernels.engine.arrays import NOBODY, padded
 from fastbn.search.annealing.settings import DeterministicAnnealing
 from fastbn.search.candidate_parents import gain_rows, strongest
 from fastbn.search.rules import topological_order
 from fastbn.search.run import Run
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 # A node is not annealed again if every further parent would be 20 times less likely than none.
 HOPELESS_GAIN = -math.log(20)

@@ -23,7 +23,6 @@ class Benedict(Method):
         pair_weights: The weight in g of pairs of columns, as {(a, b): weight}. Other pairs weigh 1.
     """
 
-    needs_order = True
     pair_settings = ("pair_weights",)
     unknown_cells = "tests"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastbn.data.dataset import as_dataset
 from fastbn.errors import InputError, known_options
-from fastbn.graph.constraints import Constraints
+from fastbn.graph.constraints import Constraints, as_constraints
 from fastbn.kernels.clock import running_time
 from fastbn.kernels.engine.arrays import NOBODY
 from fastbn.output import replacing
@@ -42,9 +42,7 @@ def save_local_scores(
         threads: How many threads to use; by default one for each processor.
         progress: A function that is given (stage, fraction, seconds) now and then.
     """
-    constraints = Constraints() if constraints is None else constraints
-    if not isinstance(constraints, Constraints):
-        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    constraints = as_constraints(constraints)
     data, workers = as_dataset(data), Workers(threads)
     scorer = Scorer(data, score, workers)
     run = Run(

@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbn.graph.equivalence import fixed_by
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.search.ges.member import Family, Member
 from fastbn.search.ges.settings import GES, not_equivalent
 from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 FAMILIES_AT_ONCE = 256
 
@@ -29,7 +29,7 @@ Changes = Iterator[tuple[float, int]]
 
 def ges(run: Run, method: GES) -> Found:
     """Add arcs, remove arcs and turn arcs, until a round of all three gains nothing."""
-    search = _Search(run, Scorer(run.data, method.score, run.workers))
+    search = _ClassSearch(run, Scorer(run.data, method.score, run.workers))
     with run.until_time_limit():
         search.begin()
         reached = search.score
@@ -88,7 +88,7 @@ class _Queue:
             heappush(self.heap, _Move(-best[0], family, best[1], stamp, changes))
 
 
-class _Search:
+class _ClassSearch:
     """The class, each node's families in it, and their offers."""
 
     def __init__(self, run: Run, scorer: Scorer) -> None:

@@ -5,9 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from fastbn.errors import InputError, check_choice
 from fastbn.graph.constraints import Constraints
 from fastbn.search.settings import ScoredMethod
-from fastbn.stats.score_names import BDeu, Score, check_score, score_name
-
-EQUIVALENT_SCORES = ("bic", "aic", "bdeu", "qnml", "loglik")
+from fastbn.stats.score_names import Score, check_score, is_equivalent, score_name
 
 
 def not_equivalent(score: Score) -> InputError:
@@ -36,7 +34,7 @@ class GES(ScoredMethod):
 
     def __post_init__(self) -> None:
         check_score(self.score)
-        if not (self.score in EQUIVALENT_SCORES or isinstance(self.score, BDeu) or callable(self.score)):
+        if not is_equivalent(self.score):
             raise not_equivalent(self.score)
         check_choice("turning", self.turning, (True, False))
 

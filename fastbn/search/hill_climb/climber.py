@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.kernels.hill_climb import (
     ADD,
     REVERSE,
-    Arcs,
     Gains,
+    Graph,
     best_move,
     cut_paths,
     extend_paths,
@@ -18,7 +18,7 @@ from fastbn.kernels.hill_climb import (
 )
 from fastbn.search.candidate_parents import ROWS_CELLS
 from fastbn.search.rules import Rules, topological_order
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 Family = tuple[int, tuple[int, ...]]
 
@@ -50,7 +50,7 @@ class Climber:
         self.parents: list[tuple[int, ...]] = [()] * n
         self.scores = np.zeros(n)
         self._nodes = nodes.astype(VARIABLE)
-        self._arcs = Arcs(np.full((n, 4), NOBODY, VARIABLE), np.zeros((n, n // 64 + 1), np.int64))
+        self._arcs = Graph(np.full((n, 4), NOBODY, VARIABLE), np.zeros((n, n // 64 + 1), np.int64))
         self._arcs.ancestors[nodes, nodes >> 6] = 1 << (nodes & 63)
         self._rows: dict[Family, np.ndarray] = {}
         self._start_lists(max(LISTED_ADDITIONS // n, 1))

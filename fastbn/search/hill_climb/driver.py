@@ -19,9 +19,9 @@ ACTIONS = {ADD: "add", REMOVE: "remove", REVERSE: "reverse"}
 
 def hill_climb(run: Run, method: HillClimb) -> Found:
     """Climb from the start graph, and again from each disturbance of the best graph so far."""
-    climber = Climber(
-        Scorer(run.data, method.score, run.workers), run.rules, run.start or _start(run, method)
-    )
+    # A limit on the steps counts them from the user's start, not from an earlier search's graph.
+    start = run.start if run.start and method.max_steps is None else _start(run, method)
+    climber = Climber(Scorer(run.data, method.score, run.workers), run.rules, start)
     best = list(climber.parents)
     random, steps, names = np.random.default_rng(run.seed), 0, run.data.names
     with run.until_time_limit():
@@ -88,11 +88,7 @@ def _start(run: Run, method: HillClimb) -> list[list[int]]:
     parents, names = [list(required) for required in run.rules.required], run.data.names
     for arc in method.start:
         parent, child = map(run.data.index, arc)
-        if (
-            parent in parents[child]
-            or parent in run.data.engine.constant
-            or child in run.data.engine.constant
-        ):
+        if parent in parents[child] or parent in run.rules.constant or child in run.rules.constant:
             continue
         parents[child].append(parent)
         if not run.rules.allows(parent, child) or len(parents[child]) > run.rules.max_parents:

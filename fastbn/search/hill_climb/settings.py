@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from fastbn.errors import InputError, check_integer
+from fastbn.graph.dag import Cpdag
 from fastbn.search.settings import ScoredMethod
 from fastbn.stats.score_names import Score, check_score
 
@@ -14,7 +15,7 @@ class HillClimb(ScoredMethod):
 
     Attributes:
         score: The score to maximise.
-        start: The graph to start from, or its arcs.
+        start: The graph to start from, or its arcs. A class stands for one of its members.
         restarts: How many times to disturb the best graph and search again.
         perturbation: The random moves that make up one disturbance.
         max_steps: The most moves to make.
@@ -37,7 +38,8 @@ class HillClimb(ScoredMethod):
         check_integer("perturbation", self.perturbation, 1)
         if self.max_steps is not None:
             check_integer("max_steps", self.max_steps, 0)
-        graph = getattr(self.start, "dag", self.start)
+        graph: Any = getattr(self.start, "dag", self.start)
+        graph = graph.to_dag(strict=False) if isinstance(graph, Cpdag) else graph
         try:
             arcs = tuple((parent, child) for parent, child in getattr(graph, "arcs", graph) or ())
         except (TypeError, ValueError):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.search.driving import ensure_order
 from fastbn.search.k2.settings import K2
 from fastbn.search.run import Found, Run
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 
 def k2(run: Run, method: K2) -> Found:

@@ -16,7 +16,6 @@ class K2(ScoredMethod):
 
     name = "k2"
     driver = "k2.driver.k2"
-    needs_order = True
 
     score: Score = "k2"
 

@@ -9,8 +9,16 @@ from fastbn.search.run import Found, Run
 
 def mmhc(run: Run, method: MMHC) -> Found:
     """Find which pairs may be adjacent by tests, then search among their arcs by score."""
-    within = run.rules.within(*max_min_pairs(run, method))
-    rules, run.rules = run.rules, within
+    rules, run.rules = run.rules, run.rules.within(*max_min_pairs(run, method))
+    if run.start is not None:
+        run.start = [
+            [
+                parent
+                for parent in members
+                if parent in rules.required[child] or run.rules.allows(parent, child)
+            ]
+            for child, members in enumerate(run.start)
+        ]
     found = hill_climb(run, Tabu(method.score))
     run.rules = rules
     return found

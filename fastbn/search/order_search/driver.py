@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY
+from fastbn.kernels.engine.arrays import NOBODY, padded
 from fastbn.kernels.hill_climb import ADD, REMOVE
 from fastbn.search.hill_climb.climber import Climber, Move
 from fastbn.search.hill_climb.driver import uphill_moves
@@ -20,7 +20,7 @@ from fastbn.search.order_search.settings import OrderSearch
 from fastbn.search.order_search.small_tables import is_small, optimum
 from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 FIRST_CANDIDATES = 24
 MORE_CANDIDATES = 3

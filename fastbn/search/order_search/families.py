@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.kernels.engine.bits import VECTOR_WORDS
 from fastbn.kernels.orders.family_pool import Pool, offer
 from fastbn.search.candidate_parents import ROWS_CELLS, gain_rows, ranks_within, strongest, watchers
 from fastbn.search.rules import Rules
 from fastbn.search.settings import MAX_CANDIDATES
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 SLOTS = np.arange(MAX_CANDIDATES)
 # The bit of each slot, then none for the slot NOBODY.
@@ -70,9 +70,9 @@ class Families:
             self._widened.update(enumerate(graph.tolist()))
             open_ = (self._unlisted > 0) & (self.pool.slots < MAX_CANDIDATES)
             self._add_strongest(np.flatnonzero(open_ & fresh & (graph != 0)), graph, count)
-        heads, _, spouses = self._arcs(graph)
+        parents, _, spouses = self._arcs(graph)
         rows, places = np.nonzero(spouses != NOBODY)
-        self._enlist(heads[rows], spouses[rows, places], GUEST_SLOTS)
+        self._enlist(parents[rows], spouses[rows, places], GUEST_SLOTS)
 
     def explore(self, graphs: np.ndarray, turned: np.ndarray | None = None) -> bool:
         """Score what adding, dropping or swapping a parent makes of the graphs' families, if not done yet.
@@ -86,10 +86,13 @@ class Families:
                 wanted.add((child, mask ^ (rest & -rest)))
                 rest &= rest - 1
         if turned is not None:
-            heads, tails, spouses = self._arcs(turned)
-            for masks in (self._masks(heads, tails[:, None]), self._masks(heads, np.c_[tails, spouses])):
-                fits = np.bitwise_count(masks) <= self.room[heads]
-                wanted.update(zip(heads[fits].tolist(), masks[fits].tolist(), strict=True))
+            parents, children, spouses = self._arcs(turned)
+            for masks in (
+                self._masks(parents, children[:, None]),
+                self._masks(parents, np.c_[children, spouses]),
+            ):
+                fits = np.bitwise_count(masks) <= self.room[parents]
+                wanted.update(zip(parents[fits].tolist(), masks[fits].tolist(), strict=True))
         return self._explore(wanted)
 
     def explore_these(self, children: np.ndarray, masks: np.ndarray) -> None:

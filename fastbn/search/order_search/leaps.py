@@ -67,7 +67,8 @@ def dive(families: Families, graph: np.ndarray) -> None:
         rows, slots = np.nonzero(gains > -DIVE_DEPTH)
         children, masks, gains = children[rows], masks[rows] | BITS[slots], gains[rows, slots]
         ranking = np.lexsort((masks, -gains, children))
-        ranking = ranking[np.diff(masks[ranking], prepend=0) != 0]
+        repeated = (np.diff(masks[ranking], prepend=0) == 0) & (np.diff(children[ranking], prepend=-1) == 0)
+        ranking = ranking[~repeated]
         ranking = ranking[ranks_within(children[ranking]) < DIVERS]
         children, masks, higher = children[ranking], masks[ranking], gains[ranking] > scorer.tolerance
         families.explore_these(children[higher], masks[higher])

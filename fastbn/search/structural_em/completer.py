@@ -8,7 +8,8 @@ from fastbn.data.dataset import Dataset
 from fastbn.data.resampling import repeated_rows
 from fastbn.errors import InputError
 from fastbn.kernels import imputation
-from fastbn.kernels.imputation import Lists, Rows, Tables
+from fastbn.kernels.imputation import Completion, Lists, Tables
+from fastbn.tables.messages import option
 from fastbn.workers import Workers
 
 Parents = Sequence[Sequence[int]]
@@ -34,12 +35,13 @@ class Completer:
         ):
             raise InputError(
                 f"each occurrence of a row is filled apart, and weights that sum to {data.n_rows:,} "
-                f"make over {MAX_REPEATED_CELLS:,} cells; use the method pc or benedict-step"
+                f"make over {MAX_REPEATED_CELLS:,} cells; use benedict-step with an order, "
+                f"or read the table with {option('missing', 'state')}"
             )
         self._data, self._random = repeated_rows(data), np.random.default_rng(seed)
-        seen, was_set = self._data.codes, self._data.left_out
+        seen, was_set = self._data.codes, self._data.intervened
         was_set = np.empty((len(seen), 0), np.bool_) if was_set is None else was_set
-        self._rows = Rows(seen, np.empty_like(seen), was_set, _ranks(seen, was_set))
+        self._rows = Completion(seen, np.empty_like(seen), was_set, _ranks(seen, was_set))
         for column, filled, states in zip(seen, self._rows.filled, data.n_states, strict=True):
             np.multiply(column, column < states, out=filled)
         counts = [np.bincount(column, minlength=r)[:r] for column, r in zip(seen, data.n_states, strict=True)]

@@ -7,8 +7,9 @@ from typing import Any
 from fastbn.graph.constraints import Constraints
 from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
-from fastbn.search.structural_em.completer import Completer
+from fastbn.search.structural_em.completer import FIRST_SWEEPS, Completer
 from fastbn.search.trees.settings import ChowLiu
+from fastbn.workers import TimeUp
 
 TREE_ROUNDS, ROUNDS, SWEEPS = 2, 6, 6
 # A time limit leaves at least half of the time to the method that was asked for.
@@ -32,13 +33,24 @@ def with_gaps(run: Run, method: Any, drive: Drive) -> Found:
         for _ in range(1, ROUNDS):
             completer.sweep(found.parents, SWEEPS)
             inner = replace(run, data=completer.table(), steps={}, notes=[], start=found.parents)
+            inner.stopped = "converged"
             latest = drive(inner, method)
-            run.workers.check_time()
+            if inner.stopped == "time limit":
+                raise TimeUp
             last, found = inner, latest
     run.data, run.rules, run.steps = last.data, last.rules, last.steps
     run.stopped = last.stopped if run.stopped == "converged" else run.stopped
     run.notes += [NOTE, *last.notes]
     return found
+
+
+def complete_under(run: Run, found: Found) -> None:
+    """Leave the run with a completion of its table, on which to score a graph that was found without one."""
+    completer = Completer(run.data, run.seed, run.workers)
+    with run.until_time_limit():
+        completer.sweep(found.parents, FIRST_SWEEPS)
+    run.data = completer.table()
+    run.notes.append("The score is that of the table with its unknown cells drawn under this graph.")
 
 
 def _fill_by_trees(run: Run, completer: Completer, drive: Drive) -> None:

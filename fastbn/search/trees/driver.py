@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from fastbn.errors import InputError, listing
+from fastbn.kernels.engine.arrays import padded
 from fastbn.search.candidate_parents import gain_rows
 from fastbn.search.run import Found, Run
 from fastbn.search.trees.branching import heaviest_branching
 from fastbn.search.trees.settings import ChowLiu, NaiveBayes, Tan
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 ROWS_AT_ONCE = 64
 
@@ -41,7 +42,7 @@ def _target(run: Run, method: NaiveBayes) -> int:
             f"{method.name} needs the column to predict; give {type(method).__name__}(target=...) or --target"
         )
     target = run.data.index(name)
-    if target in run.data.engine.constant:
+    if target in run.rules.constant:
         raise InputError(
             f"the target {name!r} has the same value in every row, so there is nothing to predict"
         )
@@ -51,7 +52,7 @@ def _target(run: Run, method: NaiveBayes) -> int:
 
 
 def _under_target(run: Run, target: int) -> list[list[int]]:
-    rules, constant, apart = run.rules, set(run.data.engine.constant.tolist()), []
+    rules, constant, apart = run.rules, set(run.rules.constant.tolist()), []
     parents = [list(required) for required in rules.required]
     for child, allowed in enumerate(rules.allows(target, np.arange(run.n))):
         if allowed and len(parents[child]) < rules.max_parents:

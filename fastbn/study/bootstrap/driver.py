@@ -13,7 +13,7 @@ import numpy as np
 from fastbn.data.dataset import Dataset, as_dataset
 from fastbn.data.resampling import distinct_rows, renumbered, resampled
 from fastbn.errors import InputError, check_integer, known_options
-from fastbn.graph.constraints import Constraints
+from fastbn.graph.constraints import Constraints, as_constraints
 from fastbn.graph.dag import Arc, Cpdag
 from fastbn.search.learning import learn
 from fastbn.search.methods import AnyMethod, Method, as_method
@@ -63,9 +63,7 @@ def bootstrap(
         check_integer("threads", threads, 1)
         if executor is not None:
             raise InputError("give either threads or an executor, which has its own workers")
-    constraints = Constraints() if constraints is None else constraints
-    if not isinstance(constraints, Constraints):
-        raise InputError(f"constraints must be a fastbn.Constraints, not {type(constraints).__name__}")
+    constraints = as_constraints(constraints)
     data = distinct_rows(as_dataset(data))
     rules = Rules(constraints, data)
 

@@ -25,7 +25,7 @@ from fastbn.search.strengths.votes import limits_on
 from fastbn.search.structural_em.completer import completions
 from fastbn.stats.score_names import Score
 from fastbn.stats.scorer import Scorer
-from fastbn.study.posterior.sample import Sample
+from fastbn.study.posterior.sample import GraphSample
 from fastbn.study.posterior.scored_families import Parents, ScoredFamilies, choose_candidates
 from fastbn.study.posterior.walkers import Walkers
 from fastbn.workers import Workers
@@ -94,7 +94,7 @@ def posterior(
     )
     rules, rng = Rules(best.constraints, data, workers.threads), np.random.default_rng(seed)
     start = [sorted(map(data.index, best.dag.parents(name))) for name in data.names]
-    sample = Sample(data, best.constraints, int(samples))
+    sample = GraphSample(data, best.constraints, int(samples))
     count = min(COMPLETIONS, math.ceil(samples / chains)) if data.has_unknown else 1
     for number, table in enumerate(
         completions(data, start, count, seed, workers) if data.has_unknown else [data]

@@ -20,7 +20,7 @@ LIKELY = 0.3
 GRAPHS_AT_ONCE = 100
 
 
-class Sample:
+class GraphSample:
     """The first `size` graphs, taking one from each chain in turn. A graph is a row of families' numbers."""
 
     def __init__(self, data: Dataset, constraints: Constraints, size: int) -> None:

@@ -6,12 +6,12 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from fastbn.errors import InputError
-from fastbn.kernels.engine.arrays import NOBODY, VARIABLE
+from fastbn.kernels.engine.arrays import NOBODY, VARIABLE, padded
 from fastbn.kernels.posterior.lists import FamilyLists, leads_over_subsets
 from fastbn.search.candidate_parents import gain_rows, strongest
 from fastbn.search.rules import Rules
 from fastbn.search.settings import MAX_CANDIDATES
-from fastbn.stats.scorer import Scorer, padded
+from fastbn.stats.scorer import Scorer
 
 Parents = Sequence[Sequence[int]]
 
