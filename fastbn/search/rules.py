@@ -28,7 +28,7 @@ class Rules:
     """
 
     def __init__(self, constraints: Constraints, data: Dataset, threads: int = 1) -> None:
-        """The dataset's engine is built here, once the constraints are seen to fit the table."""
+        """A complete table's engine is built here, once the constraints are seen to fit the table."""
         n = len(data.names)
 
         def numbered(arcs: Iterable[Arc]) -> list[int]:
@@ -111,11 +111,9 @@ class Rules:
 
 
 def _constant_columns(data: Dataset, threads: int) -> np.ndarray:
-    engine = data.prepare(threads)
     if not data.has_unknown:
-        return engine.constant
-    seen = (engine.counts([node])[:states] for node, states in enumerate(data.n_states))
-    return np.flatnonzero([np.count_nonzero(counts) <= 1 for counts in seen])
+        return data.prepare(threads).constant
+    return np.flatnonzero([np.count_nonzero(data.counts([name])) <= 1 for name in data.names])
 
 
 def _among(values: Any, ascending: np.ndarray) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from fastbn.data.dataset import Dataset
 from fastbn.graph.constraints import Constraints
 from fastbn.search.rules import Rules
 from fastbn.search.run import Found, Run
@@ -28,17 +29,20 @@ def with_gaps(run: Run, method: Any, drive: Drive) -> Found:
         _fill_by_trees(run, completer, drive)
     last = replace(run, data=completer.table(), steps={}, notes=[])
     found = drive(last, method)
-    # A search that the time limit cut short does not replace one that it did not.
     with run.until_time_limit():
         for _ in range(1, ROUNDS):
+            # One completion and its engine are held at a time.
+            last.data = run.data
             completer.sweep(found.parents, SWEEPS)
             inner = replace(run, data=completer.table(), steps={}, notes=[], start=found.parents)
             inner.stopped = "converged"
             latest = drive(inner, method)
+            # A search that the time limit cut short does not replace one that it did not.
             if inner.stopped == "time limit":
                 raise TimeUp
             last, found = inner, latest
-    run.data, run.rules, run.steps = last.data, last.rules, last.steps
+    run.data = completer.table() if last.data is run.data else last.data
+    run.rules, run.steps = last.rules, last.steps
     run.stopped = last.stopped if run.stopped == "converged" else run.stopped
     run.notes += [NOTE, *last.notes]
     return found
@@ -59,6 +63,10 @@ def _fill_by_trees(run: Run, completer: Completer, drive: Drive) -> None:
     The next completion would bear those arcs out. A tree has no room for them.
     """
     for _ in range(TREE_ROUNDS):
-        table, free = completer.table(), Constraints()
-        inner = replace(run, data=table, constraints=free, rules=Rules(free, table), steps={}, notes=[])
-        completer.sweep(drive(inner, ChowLiu("bic")).parents, SWEEPS)
+        completer.sweep(_tree(run, completer.table(), drive).parents, SWEEPS)
+
+
+def _tree(run: Run, table: Dataset, drive: Drive) -> Found:
+    free = Constraints()
+    inner = replace(run, data=table, constraints=free, rules=Rules(free, table), steps={}, notes=[])
+    return drive(inner, ChowLiu("bic"))
