@@ -10,11 +10,11 @@ from fastbn.errors import check_choice, check_integer, check_number, known_optio
 from fastbn.graph.dag import as_dag
 from fastbn.network.network import Network
 from fastbn.network.tables import table_shapes
-from fastbn.stats.score_names import BDeu
+from fastbn.stats.score_names import CENTRED_PRIORS, EVEN_PRIORS, BDeu
 from fastbn.tables.messages import option, warn
 from fastbn.tables.weights import are_fractions
 
-Prior = BDeu | Literal["bdeu", "k2", "none"] | None
+Prior = BDeu | Literal["bdeu", "k2", "bayes", "none"] | None
 
 # Weights whose mean is below this were probably scaled to sum to 1.
 _SMALL_WEIGHT = 0.05
@@ -39,7 +39,8 @@ def fit(
         graph: A Dag, a Result or a Network. The last two encode a frame as their own data was.
         data: A Dataset, a frame, an array or a path. Columns that are not nodes are ignored.
         prior: "bdeu" spreads one imaginary row over each table, `BDeu(n)` spreads n, and "k2" puts one in
-            every cell. None or "none" is maximum likelihood, with uniform rows where there is no data.
+            every cell. "bayes" gives each table the likeliest of the Bayes score's priors. None or "none" is
+            maximum likelihood, with uniform rows where there is no data.
         weights: A column's name, or a number for each row. They may be fractions, as a survey's are.
         missing: As for a Dataset. With "unknown", the network has no state for gaps.
         intervened: As for a Dataset. A node's table is fitted on the rows in which it was not set.
@@ -48,7 +49,7 @@ def fit(
         tolerance: Exact EM ends once a step adds less to the logarithm of likelihood times prior.
     """
     if not isinstance(prior, BDeu):
-        check_choice("prior", prior, ("bdeu", "k2", "none", None))
+        check_choice("prior", prior, ("bdeu", "k2", "bayes", "none", None))
     check_integer("seed", seed, 0)
     check_integer("max_steps", max_steps, 1)
     check_number("tolerance", tolerance, 0, closed=True)
@@ -62,10 +63,8 @@ def fit(
     dag = as_dag(graph, like=data.columns)
     schema = data.schema.select(dag.nodes)
     shapes = table_shapes(dag, schema.states)
-    counts = {
-        node: _counts(data, [*dag.parents(node), node], shape) + _imaginary_rows(prior, shape)
-        for node, shape in shapes.items()
-    }
+    seen = ((node, _counts(data, [*dag.parents(node), node], shape)) for node, shape in shapes.items())
+    counts = {node: table + _imaginary_rows(prior, table) for node, table in seen}
     if data.has_unknown and any((data.codes[i] == data.n_states[i]).any() for i in data.indices(dag.nodes)):
         from fastbn.network.em import EmSettings, fit_by_em
 
@@ -93,8 +92,25 @@ def _counts(data: Dataset, family: list[Hashable], shape: tuple[int, int]) -> np
     return np.bincount(cells, data.weights, size + 1)[:size].reshape(shape)
 
 
-def _imaginary_rows(prior: Prior, shape: tuple[int, int]) -> float:
-    """What the prior adds to each cell of a table."""
+def _imaginary_rows(prior: Prior, counts: np.ndarray) -> float | np.ndarray:
+    """What the prior adds to each cell of a table, or to each cell of a state."""
+    if prior == "bayes":
+        return _likeliest_prior(counts)
     if prior in ("k2", "none", None):
         return float(prior == "k2")
-    return (prior.sample_size if isinstance(prior, BDeu) else 1) / (shape[0] * shape[1])
+    return (prior.sample_size if isinstance(prior, BDeu) else 1) / counts.size
+
+
+def _likeliest_prior(counts: np.ndarray) -> np.ndarray:
+    """Of the Bayes score's priors for a row, the one under which the table's counts are likeliest."""
+    from scipy.special import gammaln
+
+    rows = counts[counts.any(axis=1)]
+    totals = rows.sum(axis=0) + 0.5
+    even, centred = np.ones(len(totals)), totals / totals.sum()
+
+    def log_likelihood(prior: np.ndarray) -> float:
+        cells = gammaln(rows + prior) - gammaln(prior)
+        return float(cells.sum() + (gammaln(prior.sum()) - gammaln(rows.sum(axis=1) + prior.sum())).sum())
+
+    return max([*np.outer(EVEN_PRIORS, even), *np.outer(CENTRED_PRIORS, centred)], key=log_likelihood)

@@ -93,3 +93,12 @@ def test_text_in_files_meets_integers_in_frames(tmp_path):
     assert foreign.states == {"0": ("0", "1"), "1": ("0", "1")}
     assert foreign.log_likelihood(frame).tolist() == pytest.approx([np.log(0.5 * 0.9)] * 4)
     assert foreign.query(1, {0: 1})["1"] == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize(("child", "added"), [([0] * 20 + [1] * 20, 0.01), ([0, 0, 0, 1] * 10, None)])
+def test_the_bayes_prior_is_weak_for_a_copy_and_centred_for_an_unrelated_child(child, added):
+    frame = pd.DataFrame({"a": [0] * 20 + [1] * 20, "b": child})
+    prior = np.array([added] * 2) if added else 100 * np.array([30.5, 10.5]) / 41
+    counts = pd.crosstab(frame["a"], frame["b"]).to_numpy() + prior
+    network = fit(Dag("ab", [("a", "b")]), frame, prior="bayes")
+    assert network.tables["b"] == pytest.approx(counts / counts.sum(axis=1, keepdims=True))

@@ -23,7 +23,7 @@ TARGETS = [
     ("alarm", 10_000, 10, 1.5),
     ("alarm", 1000, 10, 4),
 ]
-SCORES = ("bic", "bayes")
+SCORES, PRIORS = ("bic", "bayes"), ("bdeu", "bayes")
 SPLIT_TABLES = {"mushroom": "agaricus-lepiota.data", "nursery": "nursery.data"}
 
 
@@ -49,10 +49,8 @@ def measure(bench):
     yield "bayes-time", table([CASES[case].label for case in cases], [[time(bench, case) for case in cases]])
 
     names = bench.sized(["accidents", "plants", "nltcs", *SPLIT_TABLES], ["nltcs"])
-    yield (
-        "bayes-held-out",
-        table(["Table", "BIC", "Bayes"], bench.map(held_out, [(bench, name) for name in names])),
-    )
+    heads = ["Table", *(f'{score}, `"{prior}"`' for prior in PRIORS for score in ("BIC", "Bayes"))]
+    yield "bayes-held-out", table(heads, bench.map(held_out, [(bench, name) for name in names]))
 
 
 def learned(frame, score):
@@ -110,8 +108,12 @@ def held_out(bench, name):
     else:
         train, _, test = CASES[name].load(bench)
     test = train if test is None else test
+    cells = []
     with warnings.catch_warnings(action="ignore", category=fastbn.DataWarning):
-        bic, bayes = (
-            fastbn.fit(learned(train, score), train).log_likelihood(test).mean() for score in SCORES
-        )
-    return name, f"{bic:.3f}", marked(f"{bayes:.3f}", bayes >= bic)
+        results = [learned(train, score) for score in SCORES]
+        for prior in PRIORS:
+            bic, bayes = (
+                fastbn.fit(each, train, prior=prior).log_likelihood(test).mean() for each in results
+            )
+            cells += [f"{bic:.3f}", marked(f"{bayes:.3f}", bayes >= bic)]
+    return name, *cells

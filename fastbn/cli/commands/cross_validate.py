@@ -30,7 +30,7 @@ def cross_validate(
     method: Annotated[tuple[str, ...], Parameter(alias="--methods", metavar="A,B")] = (),
     folds: int = 10,
     score: Annotated[str | None, Parameter(metavar="NAME")] = None,
-    prior: Literal["bdeu", "k2", "none"] = "bdeu",
+    prior: Literal["bdeu", "k2", "bayes", "none"] = "bdeu",
     constraints: Path | None = None,
     output: Annotated[Path | None, Parameter(alias="-o", metavar="FILE")] = None,
     seed: int = 0,
@@ -48,7 +48,8 @@ def cross_validate(
             its name, in quotes: "tan score=bic binning=mdl". Default: order-search.
         folds: How many parts to deal the rows into.
         score: The score of the methods that have one and are not given their own.
-        prior: The imaginary rows in each table of probabilities: one in all (bdeu), one a cell (k2), or none.
+        prior: The imaginary rows in each table of probabilities: one in all (bdeu), one a cell (k2), what
+            suits the table (bayes), or none.
         constraints: A TOML file with any of order, tiers, required, forbidden, allowed and max_parents.
         output: A .csv, .tsv or .parquet file for the measures of each method in each fold.
         seed: The seed of the folds and the searches.
