@@ -25,7 +25,8 @@ def measure(bench):
     workers, moments, megabytes = bench.sized(2, 1), [], []
 
     def watch(progress):
-        moments.append(perf_counter())
+        if progress.fraction:
+            moments.append(perf_counter())
         if progress.fraction >= (len(megabytes) + 1) / 5:
             processes = [psutil.Process(), *psutil.Process().children()]
             megabytes.append(sum(process.memory_info().rss for process in processes) / 1e6)

@@ -37,8 +37,8 @@ def fit(
         graph: A graph, result or network file, or a bundled network's name.
         data: The table, or - for standard input. Its --weights may be fractions.
         output: A .bif, .xml, .net, .xdsl or .json file; repeat for several. Default: print the tables.
-        prior: bdeu spreads one imaginary row over each table, k2 puts one in each cell, bayes picks what suits
-            each table, and none adds nothing.
+        prior: bdeu spreads one imaginary row over each table, k2 puts one in each cell, bayes picks what
+            suits each table, and none adds nothing.
         sample_size: How many rows --prior bdeu spreads. Default: 1.
         seed: The seed of the draws, if cells are unknown and the network is too dense for exact EM.
         max_steps: The most steps of EM, which fits tables with --missing unknown.
