@@ -43,7 +43,10 @@ def measure(bench):
     for task, pair in zip(tasks, map(Pair, found[: len(tasks)], found[len(tasks) :]), strict=True):
         name = task.source if isinstance(task.source, str) else f"{task.source:,} columns"
         gain = marked(figure(pair.gain), pair.gain >= task.gain)
-        graph = marked(GRAPHS[pair.outcome], pair.outcome in task.outcomes)
+        graph = GRAPHS[pair.outcome]
+        if pair.outcome in ("higher", "lower"):
+            graph += f", by {abs(pair.new.score - pair.old.score):,.0f} in {abs(pair.old.score):,.0f}"
+        graph = marked(graph, pair.outcome in task.outcomes)
         rows.append(
             [label(task.method), name, *(figure(side.seconds) for side in pair), gain, task.gain, graph]
         )
