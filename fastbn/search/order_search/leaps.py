@@ -10,8 +10,9 @@ from fastbn.search.candidate_parents import ranks_within, strongest
 from fastbn.search.order_search.families import BITS, Families
 from fastbn.search.rules import topological_order
 
-# Up to this many columns, every pair of parents is tried. Beyond, this many pairs are at an effort of 1.
-ALL_PAIRS_COLUMNS, PAIRS = 32, 5000
+# Up to this many columns, every pair of parents is tried. Beyond, an effort of 1 tries more pairs the wider
+# the table, between these bounds. They are scored as one batch, at about 80 bytes each.
+ALL_PAIRS_COLUMNS, FEWEST_PAIRS, MOST_PAIRS = 32, 5000, 2_000_000
 # A dive follows this many families of a node, among this many candidates, for up to this many parents,
 DIVERS, DIVE_CANDIDATES, DIVE_STEPS = 3, 40, 6
 # while they score at most this much below the family that it started from.
@@ -21,7 +22,7 @@ DIVE_DEPTH = 15.0
 def try_pairs(families: Families, effort: float) -> None:
     """Explore the pairs of parents that gain more together than apart, as those of an XOR do."""
     scorer, rules, n = families.scorer, families.rules, len(families.nodes)
-    budget = math.inf if n <= ALL_PAIRS_COLUMNS else max(PAIRS, n * n / 20) * effort
+    budget = math.inf if n <= ALL_PAIRS_COLUMNS else min(max(FEWEST_PAIRS, n * n / 20), MOST_PAIRS) * effort
     # The columns that gain least by any one parent are the likeliest to hide a pair, so they go first.
     ranked = np.argsort(families.pool.scores[:, 0] - families.empty_scores, kind="stable")
     ranked = ranked[~np.isin(ranked, scorer.engine.constant)][: int(min(math.sqrt(budget / 2), n)) + 1]
