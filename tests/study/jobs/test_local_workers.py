@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -60,7 +61,10 @@ def test_a_grid_stopped_part_way_leaves_no_worker_and_resumes(folder, run, all_e
     (folder / "mine.py").write_text(MINE)
     (folder / "stall").touch()
     command = [sys.executable, "-P", "-m", "fastbn", "benchmark", "grid.toml", "-o", "out.jsonl"]
-    with subprocess.Popen([*command, f"--workers={workers}"], stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command.append(f"--workers={workers}")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         try:
             while len(list(folder.glob("stalled*"))) < workers:
                 assert process.poll() is None, process.stderr.read()
